@@ -1,0 +1,1 @@
+"""Every request: manners, the address guard and browsers."""

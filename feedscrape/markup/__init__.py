@@ -1,0 +1,1 @@
+"""Parsing, selectors, addresses, dates and sanitizing, shared by the packages above it."""

@@ -1,0 +1,42 @@
+"""Resolving and comparing addresses."""
+
+import re
+from urllib.parse import unquote, urljoin, urlsplit
+
+_TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid|_hs(?:enc|mi))(?:=|$)", re.I)
+
+
+def absolute(address: str | None, base: str) -> str | None:
+    """Resolve an address as a browser would; None if it is empty or malformed."""
+    if not address or not (address := address.strip()):
+        return None
+    try:
+        return urljoin(base, address)
+    except ValueError:
+        return None
+
+
+def host_of(address: str) -> str:
+    """The host in lower case; empty for a local file or a malformed address."""
+    try:
+        return (urlsplit(address).hostname or "").rstrip(".")
+    except ValueError:
+        return ""
+
+
+def within_site(host: str, site: str) -> bool:
+    """Whether `host` is `site` or one of its subdomains, `www.` aside."""
+    site = site.removeprefix("www.")
+    return bool(site) and (host == site or host.endswith(f".{site}"))
+
+
+def canonical(link: str) -> str:
+    """A key that is equal for two spellings of one link. It is not an address."""
+    try:
+        parts = urlsplit(link)
+    except ValueError:
+        return link
+    host = parts.netloc.rpartition("@")[2].lower().removeprefix("www.").removesuffix(":80").removesuffix(":443")
+    query = "&".join(sorted(pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair)))
+    fragment = "" if _TRACKING.match(parts.fragment) else parts.fragment
+    return unquote(f"{host}{parts.path.rstrip('/')}{'?' * bool(query)}{query}{'#' * bool(fragment)}{fragment}")

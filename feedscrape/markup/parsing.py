@@ -1,0 +1,96 @@
+"""Bytes to text, text to a tree, and back."""
+
+import re
+
+from lxml import etree
+from w3lib.encoding import html_to_unicode
+
+from feedscrape.items import Page
+
+Element = etree._Element
+
+# XML cannot hold these, and lxml raises when text that has them is edited.
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_FORBIDDEN_BYTES = bytes(set(range(32)) - {9, 10, 11, 12, 13})
+_FEEDS_TO_SPACES = bytes.maketrans(b"\x0b\x0c", b"  ")
+_FORBIDDEN_REFERENCE = re.compile(
+    rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?:[1-8bcefBCEF]|1[\da-fA-F]|[fF]{3}[efEF])(?![\da-fA-F]));?"
+)
+# libxml2 drops whatever follows these; browsers keep it.
+_DOCUMENT_END = re.compile(rb"</(?:html|body|HTML|BODY)\s*>")
+_PARSER = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False)
+
+BLOCK_TAGS = frozenset(
+    {"address", "article", "aside", "blockquote", "br", "caption", "dd", "details", "div", "dl", "dt", "figcaption"}
+    | {"figure", "footer", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "nav", "ol", "p", "pre"}
+    | {"section", "summary", "table", "td", "th", "tr", "ul"}
+)
+_INVISIBLE_TAGS = frozenset({"script", "style", "template", "noscript"})
+
+
+def decode(page: Page) -> str:
+    declared = f"text/html; charset={page.encoding}" if page.encoding else page.content_type
+    return html_to_unicode(declared, page.body)[1]
+
+
+def printable(text: str) -> str:
+    """Drop the characters that XML forbids."""
+    return _FORBIDDEN.sub("", text)
+
+
+def parse_html(html: str) -> Element:
+    """Parse a page or a fragment, however broken, into an `html` element whose text is safe to edit."""
+    data = html.replace("\ufffe", "").replace("\uffff", "").encode("utf-8", "ignore")
+    data = _DOCUMENT_END.sub(b"", _FORBIDDEN_REFERENCE.sub(b"", data.translate(_FEEDS_TO_SPACES, _FORBIDDEN_BYTES)))
+    root: Element | None = etree.fromstring(data or b" ", _PARSER)
+    return _PARSER.makeelement("html") if root is None else root
+
+
+def parse_fragment(html: str) -> Element:
+    """Parse a piece of content; the result is a `body` element that holds it."""
+    return parse_html(f"<body>{html}")[0]
+
+
+def outer_html(element: Element) -> str:
+    return etree.tostring(element, encoding="unicode", method="html", with_tail=False)
+
+
+def inner_html(element: Element) -> str:
+    markup = outer_html(element)
+    # The serializer escapes ">" in attributes, so the first one ends the start tag.
+    return markup[markup.index(">") + 1 :].removesuffix(f"</{element.tag!s}>")
+
+
+def visible_text(element: Element) -> str:
+    """The text that a reader sees, on one line, with a space between blocks."""
+    parts: list[str] = []
+    walk = etree.iterwalk(element, events=("start", "end"))
+    for event, node in walk:
+        if node.tag in BLOCK_TAGS:
+            parts.append(" ")
+        if event == "end":
+            if node.tail and node is not element:
+                parts.append(node.tail)
+        elif node.tag in _INVISIBLE_TAGS and node is not element:
+            walk.skip_subtree()
+        elif node.text:
+            parts.append(node.text)
+    return " ".join("".join(parts).split())
+
+
+def html_to_text(html: str) -> str:
+    return visible_text(parse_fragment(html)) if "<" in html or "&" in html else " ".join(html.split())
+
+
+def remove(element: Element) -> None:
+    """Remove an element and its contents, keeping the text that follows it."""
+    parent = element.getparent()
+    if parent is None:
+        return
+    if element.tail:
+        previous = element.getprevious()
+        if previous is None:
+            parent.text = (parent.text or "") + element.tail
+        else:
+            previous.tail = (previous.tail or "") + element.tail
+    parent.remove(element)

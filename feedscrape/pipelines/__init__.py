@@ -1,0 +1,1 @@
+"""What happens to a due item: full text, storing and filters."""

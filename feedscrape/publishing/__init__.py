@@ -1,0 +1,1 @@
+"""What is published: an item's layers merged, overridden and filtered."""

@@ -1,0 +1,1 @@
+"""A response to entries: feeds, HTML records, JSON and sitemaps."""

@@ -1,0 +1,1 @@
+"""Health, events, notifications and terminal output."""

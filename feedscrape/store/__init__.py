@@ -1,0 +1,1 @@
+"""The SQLite state: sources, items, events and the outbox."""
