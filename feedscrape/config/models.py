@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from feedscrape.config import values
 from feedscrape.config.origins import Origins
-from feedscrape.config.values import Duration, Headers, Many, Moment, Pattern, SelectorSpec, XPath
+from feedscrape.config.values import Duration, Headers, Many, Moment, Pattern, RecordSelector, SelectorSpec, XPath
 
 Browser = Literal["chromium", "firecrawl"]
 Format = Literal["rss", "json", "atom"]
@@ -21,12 +21,12 @@ class Section(BaseModel):
 class Records(Section):
     """How to split a page that is not a feed into records."""
 
-    start: SelectorSpec | None = Field(None, description="Where each record begins. Omitted: found automatically.")
-    fields: dict[str, Many[SelectorSpec] | Literal[False]] = Field(
+    start: RecordSelector | None = Field(None, description="Where each record begins. Omitted: found automatically.")
+    fields: dict[str, values.RecordField] = Field(
         {}, description="Selectors by field, or alternatives in order. `false` leaves a field empty."
     )
     embedded: SelectorSpec | None = Field(None, description="The element that holds the records as JSON.")
-    next_page: SelectorSpec | None = Field(None, description="The link to the listing's next page.")
+    next_page: RecordSelector | None = Field(None, description="The link to the listing's next page.")
     max_pages: int = Field(3, ge=1, le=1000, description="The most pages read from one address in one run.")
     allow_empty: bool = Field(False, description="A page with no records is not a failure.")
     browser: Browser | None = Field(None, description="Render the listing.")
@@ -71,8 +71,16 @@ class Transform(Section):
         return self
 
 
+def _kind_of_match(value: object) -> str:
+    is_filter = isinstance(value, ElementFilter) or (isinstance(value, dict) and "select" not in value)
+    return "filter" if is_filter else "selector"
+
+
 ArticleField = Literal["title", "content", "author", "published", "summary", "image", "next_page"]
-ElementMatch = Annotated[ElementFilter | SelectorSpec, values.MAP_OR_TEXT]
+ElementMatch = Annotated[
+    Annotated[ElementFilter, Tag("filter")] | Annotated[SelectorSpec, Tag("selector")],
+    Discriminator(_kind_of_match),
+]
 
 
 class Parser(Section):

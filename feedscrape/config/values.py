@@ -4,7 +4,8 @@ import codecs
 import re
 from datetime import datetime, timedelta
 from difflib import get_close_matches
-from typing import Annotated, Any, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -16,6 +17,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 8
 _SPAN = re.compile(
     r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?|y(?:ears?)?)\s*"
 )
+_BARE_HOST = re.compile(r"(?:localhost|(?:[\w-]+\.)+(?!(?:xml|x?html?|json|rss|atom|rdf|gz)\b)\w+)(?::\d+)?(?:[/?]|$)")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -85,6 +87,21 @@ def web_address(address: str) -> str:
     return address
 
 
+def source_address(value: object, folder: Path) -> str:
+    """An http(s) address, or the `file:` address of a path inside `folder`."""
+    if not isinstance(value, str) or not (address := value.strip().strip("<>")):
+        raise ValueError("write an address, or a list of addresses")
+    address = re.sub(r"^feed:(?=http)", "", address).replace("feed://", "https://", 1)
+    if scheme := re.match(r"(?i)[a-z]+:/", address):
+        return web_address(scheme[0].lower() + address[scheme.end() :])
+    path = (folder / address.replace("\\", "/")).resolve()
+    if _BARE_HOST.match(address) and not path.exists():
+        return web_address(f"https://{address}")
+    if not path.is_relative_to(folder.resolve()):
+        raise ValueError(f"a local file must be inside {folder.name}/")
+    return path.as_uri()
+
+
 def _email(address: str) -> str:
     if not re.fullmatch(r"[^\s@<>,;]+@[^\s@<>,;]+", address):
         raise ValueError("this must be one email address, such as me@example.org; use a list for several")
@@ -103,6 +120,19 @@ def _selector(spec: Any) -> Any:
 
     check_selector(spec)
     return spec
+
+
+def _record_selector(spec: Any) -> Any:
+    from feedscrape.markup.selectors import check_selector
+
+    check_selector(spec, json=True)
+    return spec
+
+
+def _record_field(spec: Any) -> Any:
+    if spec is False or (isinstance(spec, str) and spec.lower() == "false"):
+        return False
+    return [_record_selector(alternative) for alternative in (spec if isinstance(spec, list) else [spec])]
 
 
 def _alternative(spec: Any) -> Any:
@@ -140,4 +170,8 @@ Pattern = Annotated[str, AfterValidator(_pattern)]
 XPath = Annotated[str, AfterValidator(_xpath)]
 SelectorSpec = Annotated[_Spec, PlainValidator(_selector, json_schema_input_type=_Spec)]
 Alternative = Annotated[_Spec | list[_Spec], PlainValidator(_alternative, json_schema_input_type=_Spec | list[_Spec])]
-MAP_OR_TEXT = Field(union_mode="left_to_right")
+RecordSelector = Annotated[_Spec, PlainValidator(_record_selector, json_schema_input_type=_Spec)]
+RecordField = Annotated[
+    list[_Spec] | Literal[False],
+    PlainValidator(_record_field, json_schema_input_type=_Spec | list[_Spec] | Literal[False]),
+]

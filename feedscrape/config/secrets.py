@@ -1,0 +1,90 @@
+"""`${NAME}` values and passwords: reading them, and keeping them out of what we write."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from urllib.parse import quote, unquote, urlsplit
+
+from feedscrape.config.documents import Node
+
+Secrets = dict[str, str]  # a secret: what to write in its place
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_PASSWORD = re.compile(r"://[^/@:\s]*:([^/\s]+)@")
+_USERINFO = re.compile(r"(?<=://)[^/?#\s]+@")
+_HOST = re.compile(r"(?:https?://)?(?:localhost|(?:[a-z\d-]+\.)+(?:[a-z]{2,12}|\d{1,3}))(?::\d+)?/?")
+_SHORTEST_TOKEN = 6  # characters; shorter values turn up by chance
+_LONGEST_WORD = 11  # letters; a value this short may be an ordinary word of an article
+
+
+def expand(node: Node, environment: Mapping[str, str], secrets: Secrets) -> Node:
+    """Put in the value of each `${NAME}` below `node`, and note it in `secrets`."""
+    if isinstance(node.value, dict):
+        return replace(node, value={key: expand(child, environment, secrets) for key, child in node.value.items()})
+    if isinstance(node.value, list):
+        return replace(node, value=[expand(child, environment, secrets) for child in node.value])
+
+    def value_of(match: re.Match[str]) -> str:
+        if not (value := environment.get(match[1], "").strip()):
+            raise node.error(f"the environment variable {match[1]} is not set; set it where the job runs")
+        secrets.update(dict.fromkeys([value, *_tokens_in(value)], match[0]))
+        return value
+
+    text = _VARIABLE.sub(value_of, node.value)
+    for password in _PASSWORD.findall(text):
+        secrets.setdefault(password, "***")
+    return replace(node, value=text)
+
+
+def _tokens_in(value: str) -> Iterator[str]:
+    """When a variable holds a whole address or cookie, the secret is a part that may turn up alone."""
+    if "://" in value or "=" in value or " " in value:
+        after_host = re.sub(r"^\w+://[^/?]*", "", value)
+        yield from filter(looks_like_token, re.split(r"[/?&=;#.\s]", after_host))
+        yield from (part for part in re.findall(r"(?i)(?:token|key|secret|auth|sig\w*)=([^&;#\s]+)", after_host))
+
+
+def looks_like_token(part: str) -> bool:
+    """Whether a piece of an address is random-looking, as a slug or a number is not."""
+    runs = re.findall(r"[A-Za-z]+|\d+", part)
+    longest = max(map(len, re.split(r"[-_+%]", part)))
+    mixed = sum(run.isdigit() for run in runs) >= 2 or len(re.findall(r"[a-z][A-Z]", part)) >= 3
+    return len(part) >= 10 and longest >= 8 and mixed
+
+
+def _spellings(secret: str) -> set[str]:
+    return {secret, quote(secret, safe=""), quote(secret), unquote(secret), secret.replace("&", "&amp;")}
+
+
+def redact(text: str, secrets: Secrets) -> str:
+    for secret in sorted(secrets, key=len, reverse=True):
+        for spelling in _spellings(secret):
+            if len(secret) >= _SHORTEST_TOKEN:
+                text = text.replace(spelling, secrets[secret])
+            else:
+                text = re.sub(rf"(?<=[=/]){re.escape(spelling)}(?![\w-])", secrets[secret], text)
+    return _USERINFO.sub("", text)
+
+
+def public_address(address: str | None, secrets: Secrets) -> str | None:
+    """An address that we may publish: without its password, and cut back to the site if it holds a token."""
+    if address is None or not secrets:
+        return address
+    address = _USERINFO.sub("", address)
+    tokens = {secret: name for secret, name in secrets.items() if not _HOST.fullmatch(secret)}
+    if redact(address, tokens) == address:
+        return address
+    parts = urlsplit(address)
+    site = f"{parts.scheme}://{parts.netloc}/"
+    return site if redact(site, tokens) == site else None
+
+
+def repeated_token(document: bytes, secrets: Secrets) -> str | None:
+    """The placeholder of a secret that a finished feed would give away."""
+    for secret, placeholder in secrets.items():
+        if len(secret) < _SHORTEST_TOKEN or _HOST.fullmatch(secret):
+            continue
+        leads = ("=", "/") if secret.isalpha() and len(secret) <= _LONGEST_WORD else ("",)
+        if any((lead + spelling).encode() in document for lead in leads for spelling in _spellings(secret)):
+            return placeholder
+    return None
