@@ -1,0 +1,178 @@
+"""A page's tree as flat arrays, so that everything after this is array arithmetic rather than tree walking.
+
+Reading a page from top to bottom takes two *steps* for each element, one into it and one out of it. Each step is
+followed by a *piece* of text, often empty. A *block* is a run of pieces with no block-level tag between them.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from feedscrape.markup.parsing import BLOCK_TAGS, Element
+
+Ints = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+# The model knows a tag by its place here, so changing the order means retraining. The first stands for all others.
+TAGS = (
+    *("", "body", "main", "article", "section", "div", "center", "p", "blockquote", "pre", "h1", "h2", "h3", "h4"),
+    *("h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "tr", "th", "td", "details", "summary"),
+    *("figure", "figcaption", "header", "footer", "aside", "nav", "address", "form", "fieldset", "dialog", "label"),
+    *("button", "a", "time", "span", "small", "cite", "em", "i", "strong", "b", "code", "sup", "math", "br", "hr"),
+    *("img", "iframe", "video", "audio", "input"),
+)
+CODES = {tag: code for code, tag in enumerate(TAGS)}
+_BREAKING = " ".join(BLOCK_TAGS - {"br"} | {"body", "center", "form", "fieldset", "dialog"})
+
+SEPARATOR = "\0"  # between pieces; parsed text never holds it
+# Spelled the ASCII way, the common marks of all scripts are counted by the same byte tables.
+_PLAIN_MARKS = (
+    *(("\xa0", " "), ("\u3000", " "), ("\u200b", " "), ("\ufeff", " "), ("’", "'"), ("“", '"'), ("”", '"')),
+    *(("„", '"'), ("«", '"'), ("»", '"'), ("」", '"'), ("。", "."), ("।", "."), ("、", ","), ("，", ","), ("،", ",")),
+    *(("！", "!"), ("？", "?"), ("：", ":"), ("–", "-"), ("—", "-")),
+)
+_SPACE_AND_CONTINUATION_BYTES = b" \t\r\n" + bytes(range(0x80, 0xC0))
+
+
+@dataclass(slots=True)
+class Outline:
+    # For each element, in document order. The first is the body, which is its own parent.
+    nodes: list[Element]
+    tag: Ints
+    parent: Ints
+    depth: Ints
+    enter: Ints  # the step into it
+    leave: Ints
+    # For each step.
+    pieces: list[str]
+    holder: Ints  # the element that its piece lies directly in
+    size: Ints  # characters in its piece, white space aside
+    run: Ints  # shared by the steps between two breaks, whether or not they have text
+    block: Ints  # the block that it belongs to, or else the last one before it
+    # For each block.
+    first: Ints  # its first step with text
+    last: Ints
+    owner: Ints  # the deepest element that holds all of it
+    # All the pieces, separated.
+    data: bytes  # as UTF-8
+    initials: bytes  # the first byte of each visible character
+
+    def text(self, block: int) -> str:
+        return " ".join("".join(self.pieces[self.first[block] : self.last[block] + 1]).split())
+
+    def tagged(self, tags: str) -> Flags:
+        """Which elements have one of these space-separated tags."""
+        return _tag_table(tags)[self.tag]
+
+    def totals(self, by_step: Ints | Floats | Flags) -> Floats:
+        """For each element, the sum of a quantity over the steps within it."""
+        running = running_total(by_step)
+        return running[self.leave] - running[self.enter]
+
+    def block_totals(self, by_block: Ints | Floats | Flags) -> Floats:
+        """For each element, the sum of a quantity over the blocks that start within it."""
+        by_step = np.zeros(len(self.size))
+        by_step[self.first] = by_block
+        return self.totals(by_step)
+
+    def by_block(self, by_step: Ints | Floats | Flags) -> Floats:
+        """For each block, the sum of a quantity that only steps with text have."""
+        return np.add.reduceat(by_step, self.first, dtype=np.float64)
+
+    def inside(self, chosen: Flags) -> Flags:
+        """Which steps lie in one of the chosen elements."""
+        change = np.zeros(len(self.size), np.intp)
+        change[self.enter[chosen]] = 1
+        change[self.leave[chosen]] = -1
+        return change.cumsum() > 0
+
+    def nearest(self, chosen: Flags) -> Ints:
+        """For each element, the nearest chosen one among itself and its ancestors, or else the body."""
+        found = np.where(chosen, np.arange(len(chosen)), self.parent)
+        for _ in range(int(self.depth.max()).bit_length()):
+            found = found[found]
+        return found
+
+    def common_ancestor(self, first_step: int, last_step: int) -> int:
+        return int(np.flatnonzero((self.enter <= first_step) & (self.leave > last_step))[-1])
+
+
+def running_total(values: Ints | Floats | Flags) -> Floats:
+    """The sums of the first 0, 1, 2... values."""
+    running = np.zeros(len(values) + 1)
+    np.cumsum(values, out=running[1:])
+    return running
+
+
+def encode(pieces: list[str]) -> bytes:
+    """Texts as UTF-8, each followed by the separator."""
+    text = SEPARATOR.join(pieces) + SEPARATOR
+    if not text.isascii():
+        for mark, plain in _PLAIN_MARKS:
+            text = text.replace(mark, plain)
+    return text.encode(errors="ignore")
+
+
+def outline(body: Element) -> Outline:
+    nodes = list(body.iter())
+    parent, depth, descendants = _shape(nodes)
+    tag = np.fromiter(map(CODES.get, [node.tag for node in nodes], repeat(0)), np.intp, len(nodes))  # type: ignore[arg-type]
+    enter = 2 * np.arange(len(nodes)) - depth
+    leave = enter + 2 * descendants + 1
+
+    texts = np.empty(2 * len(nodes), object)
+    texts[enter] = [node.text or "" for node in nodes]
+    texts[leave] = [node.tail or "" for node in nodes]
+    texts[-1] = ""
+    holder = np.empty(len(texts), np.intp)
+    holder[enter], holder[leave] = np.arange(len(nodes)), parent
+    line_breaks = tag == CODES["br"]
+    texts[enter[line_breaks]] = " "
+    pieces = [" " if piece.isspace() else piece for piece in texts.tolist()]
+    data = encode(pieces)
+    initials = data.translate(None, _SPACE_AND_CONTINUATION_BYTES)
+    size = np.diff(np.flatnonzero(np.frombuffer(initials, np.uint8) == 0), prepend=-1) - 1
+
+    breaks = np.zeros(len(pieces), np.intp)
+    breaking = _tag_table(_BREAKING)[tag]
+    breaks[enter[breaking]] = breaks[leave[breaking]] = 1
+    # One line break is within a paragraph; two in a row part paragraphs.
+    lines = enter[line_breaks]
+    breaks[lines[1:][(np.diff(lines) == 2) & (size[lines[:-1] + 1] == 0)]] = 1
+    run = breaks.cumsum()
+
+    written = np.flatnonzero(size)
+    starts = np.flatnonzero(np.diff(run[written], prepend=-1))
+    first, last = written[starts], written[np.append(starts[1:], len(written))[: len(starts)] - 1]
+    begins = np.zeros(len(pieces), np.intp)
+    begins[first[1:]] = 1
+    owner = holder[first]
+    while (outgrown := leave[owner] <= last).any():
+        owner[outgrown] = parent[owner[outgrown]]
+    block = begins.cumsum()
+    return Outline(
+        nodes, tag, parent, depth, enter, leave, pieces, holder, size, run, block, first, last, owner, data, initials
+    )
+
+
+def _shape(nodes: list[Element]) -> tuple[Ints, Ints, Ints]:
+    """Each element's parent, depth and number of descendants."""
+    places: dict[Element | None, int] = {node: place for place, node in enumerate(nodes)}
+    parent = [0, *(places[node.getparent()] for node in nodes[1:])]
+    depth, descendants = [0] * len(nodes), [0] * len(nodes)
+    for place in range(1, len(nodes)):
+        depth[place] = depth[parent[place]] + 1
+    for place in range(len(nodes) - 1, 0, -1):
+        descendants[parent[place]] += descendants[place] + 1
+    return np.array(parent), np.array(depth), np.array(descendants)
+
+
+@cache
+def _tag_table(tags: str) -> Flags:
+    table = np.zeros(len(TAGS), bool)
+    table[[CODES[tag] for tag in tags.split()]] = True
+    return table

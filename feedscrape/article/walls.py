@@ -1,0 +1,127 @@
+"""Telling consent walls, challenge pages and paywall stubs from articles."""
+
+import re
+from zlib import crc32
+
+from feedscrape.article.wording import words
+from feedscrape.items import Article, Hints
+from feedscrape.markup.parsing import Element
+
+SHORTEST_BLOCK = 30  # characters; shorter lines, such as "Ingredients", recur in real articles
+LONGEST_STUB = 1200  # characters; more than a challenge page or the free part of a paid article holds
+LONGEST_CONSENT = 6000  # characters
+REPEATED_SHARE = 0.9  # of the text; beyond this, nothing of it is the item's own
+SHARED_WORDS = 0.4  # of a title's words, found in the article that it belongs to
+_STEM = 5  # characters compared, so that inflected forms match
+_SHORTEST_WORD = 4  # characters; shorter words are mostly grammar
+
+_CHALLENGE_TITLE = re.compile(
+    r"just a moment|attention required|access (?:to this page has been )?denied|are you a (?:robot|human)"
+    r"|security check|checking your browser|verify(?:ing)? (?:that )?you are|pardon our interruption|ddos-guard"
+    r"|making sure you.re not a bot|human verification|client challenge|bot verification|request rejected",
+    re.I,
+)
+_CHALLENGE_TEXT = re.compile(
+    r"(?:enable|turn on|activate) (?:javascript|js)\b|javascript is (?:disabled|required|not available)"
+    r"|(?:verify|confirm|prove)(?:ing)? (?:that )?you(?: a|.)re (?:a )?(?:human|not a)|checking your browser"
+    r"|unusual (?:traffic|activity) from your|complete the (?:security check|captcha)",
+    re.I,
+)
+_CHALLENGE_MARKUP = (
+    "boolean(//*[@id='challenge-form' or @id='challenge-running' or @id='challenge-error-text' or @id='cf-wrapper'"
+    " or @id='px-captcha' or @id='anubis_challenge'] | //*[contains(@src, 'captcha-delivery.com')"
+    " or contains(@src, '_Incapsula_Resource?CWUDNSAI')])"
+)
+_COOKIES = re.compile(r"cookie|куки|eväste|çerez|クッキー|쿠키", re.I)
+_CONSENT = re.compile(
+    r"consent|accept|agree|privacy|zustimm|einwillig|akzept|datenschutz|acept|accett|aceit|akcept|zgod|toestemming"
+    r"|akkoord|samtyck|samtykke|godkänn|souhlas|hyväksy|kabul|соглас|同意|동의",
+    re.I,
+)
+_PAYWALL = re.compile(
+    r"(?:subscribe|sign in|log in|register|sign up)[^.!?\n]{0,40} to (?:continue|keep|read|unlock|access)"
+    r"|already (?:a subscriber|a paid subscriber|a member|subscribed)|(?:subscribers|members)[ -]only"
+    r"|(?:is|only) for (?:paid |paying )?(?:subscribers|members)|réservée? aux abonnés|déjà abonné"
+    r"|(?:bereits|schon) abonnent|weiterlesen mit|nur für abonnenten|(?:exclusivo|solo) para (?:suscriptores|assinantes)"
+    r"|ya (?:eres|soy) suscriptor|riservato agli abbonati|sei già abbonato|al abonnee|有料会員",
+    re.I,
+)
+_MEDIA = re.compile(r"<(?:img|iframe|video|audio)\b")
+
+
+def block_hash(block: str) -> int:
+    return crc32("".join(block.split()).encode(errors="ignore"))
+
+
+def block_hashes(text: str) -> list[int]:
+    """A number for each substantial line of an article's text, the same in every process and run."""
+    return list(dict.fromkeys(map(block_hash, _blocks(text))))
+
+
+def about(title: str, article: Article) -> bool:
+    """Whether the article plausibly belongs to an item with this title."""
+    return _mentions(title, f"{article.title or ''} {article.text}")
+
+
+def wall(root: Element, article: Article, hints: Hints) -> str | None:
+    """Why this page is not the article, if it is not. Being short is never the reason."""
+    text = article.text
+    if _is_repeated(text, hints) and not (_MEDIA.search(article.html) and hints.title and about(hints.title, article)):
+        return "the page has the same text as the source's other articles, as a consent wall or a challenge page does"
+    if len(text) > LONGEST_CONSENT:
+        return None
+    if len(text) <= LONGEST_STUB:
+        if _is_challenge(root, article, hints):
+            return "the page is a challenge for robots, or needs a browser"
+        if _PAYWALL.search(text) and not _discusses(_PAYWALL, hints):
+            return "the page is a paywall's stub"
+    return "the page is a cookie consent wall" if _is_consent(article, hints) else None
+
+
+def _blocks(text: str) -> list[str]:
+    lines = text.split("\n")
+    return [line for line in lines if len(line) >= SHORTEST_BLOCK] or [line for line in lines if line]
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM] for word in words(text) if len(word) >= _SHORTEST_WORD or not word.isascii()}
+
+
+def _mentions(title: str, text: str) -> bool:
+    wanted = _stems(title)
+    return len(wanted & _stems(text)) >= SHARED_WORDS * len(wanted)
+
+
+def _discusses(subject: re.Pattern[str], hints: Hints) -> bool:
+    """Whether the item itself is about what would otherwise give a wall away."""
+    return bool(subject.search(f"{hints.title or ''} {hints.summary or ''}"))
+
+
+def _is_repeated(text: str, hints: Hints) -> bool:
+    if not hints.repeated or not text:
+        return False
+    blocks = _blocks(text)
+    repeated = sum(len(block) for block in blocks if block_hash(block) in hints.repeated)
+    return repeated >= REPEATED_SHARE * sum(map(len, blocks))
+
+
+def _is_challenge(root: Element, article: Article, hints: Hints) -> bool:
+    if hints.title and _stems(hints.title) and _mentions(hints.title, article.text):
+        return False
+    titled = _CHALLENGE_TITLE.match(article.title or "") and not _discusses(_CHALLENGE_TITLE, hints)
+    worded = _CHALLENGE_TEXT.search(article.text) and not _discusses(_CHALLENGE_TEXT, hints)
+    return bool(titled or worded or root.xpath(_CHALLENGE_MARKUP))
+
+
+def _is_consent(article: Article, hints: Hints) -> bool:
+    text = article.text
+    lowered = text.lower()
+    if not _COOKIES.search(lowered) or _discusses(_COOKIES, hints):
+        return False
+    asking = sum(len(line) for line in lowered.split("\n") if _COOKIES.search(line) or _CONSENT.search(line))
+    if 2 * asking < len(text) or not _CONSENT.search(text):
+        return False
+    title = hints.title or article.title or ""
+    if hints.title and _stems(title):
+        return not _mentions(title, text)
+    return not _COOKIES.search(title) or len(text) <= LONGEST_STUB

@@ -1,0 +1,20 @@
+"""Comparing short texts by their words, in any script."""
+
+import re
+
+# Scripts written without spaces are compared character by character.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[^\W{_UNSPACED}]+|[{_UNSPACED}]")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def same_words(one: str, other: str) -> bool:
+    return words(one) == words(other) != []
+
+
+def overlap(one: set[str], other: set[str]) -> float:
+    """From 0 for nothing in common to 1 for the same words."""
+    return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0.0
