@@ -22,10 +22,11 @@ _SEASONAL = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/D
 _MORNING, _AFTERNOON = "上午|早上|凌晨|午前|오전", "下午|中午|晚上|午後|오후"
 _TIME = rf"""
     (?P<time>
-      (?:(?P<early>{_MORNING})|(?P<late>{_AFTERNOON}))?\s?
+      (?:(?:(?P<early>{_MORNING})|(?P<late>{_AFTERNOON}))\s?)?
       (?<!\d)(?P<hour>\d\d?)
       (?: [:：](?P<minute>\d\d?)(?:[:：](?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?)?(?!\d)
-        | (?:h|\sh\s|\.(?=\d\d\s?(?:uhr|uur|[ap]\.?m|wib|h\b|$))|(?<=kl\.\s\d\d)\.|(?<=kl[o\s]\s\d\d)\.)(?P<loose>\d\d)(?!\d)
+        | (?:h|\sh\s|\.(?=\d\d\s?(?:uhr|uur|[ap]\.?m|wib|h\b|$))
+            |(?<=kl\.\s\d\d)\.|(?<=kl[o\s]\s\d\d)\.)(?P<loose>\d\d)(?!\d)
         | \s?[時时点시](?:\s?(?P<eastern>\d\d?)\s?[分분])?
         | (?=\s?(?:[ap]\.?m|uhr)\b) )
       (?:\s?(?P<half>[ap])\.?\s?m\b\.?|\s?(?:uhr|uur|hrs?|hs|h)\b)?
@@ -35,7 +36,7 @@ _TIME = rf"""
 _FILLER = r"[\s,|·•@–—/.-]{0,5}"
 # A weekday in brackets and a word such as "at", "um" or "a las" may stand between a date and its time.
 _AFTER = re.compile(
-    rf"(?:\s?[(（][^\W\d]{{1,3}}[)）]|\s?(?:星期|周)\w)?{_FILLER}(?:[^\W\d]{{1,5}}\b[.:,]?\s{{1,2}}){{0,2}}[tT_(]?{_TIME}",
+    rf"(?:\s?[(（][^\W\d]{{1,3}}[)）]|\s?(?:星期|周)\w)?{_FILLER}(?:[^\W\d]{{1,5}}\b[.:,]?\s{{1,2}}){{0,2}}?[tT_(]?{_TIME}",
     re.X | re.I,
 )
 _BEFORE = re.compile(rf"{_TIME}{_FILLER}(?:[^\W\d]{{2,10}}[.,]{{0,2}}\s){{0,2}}$", re.X | re.I)
