@@ -1,1 +1,1 @@
-"""Every request: manners, the address guard and browsers."""
+"""Every request that feedscrape makes: manners, the address guard, browsers."""

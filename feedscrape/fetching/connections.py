@@ -1,0 +1,70 @@
+"""Connecting to the addresses that the guard approved, and to no others."""
+
+from functools import cached_property
+from typing import Any
+
+from twisted.internet._sslverify import ClientTLSOptions
+from twisted.internet.defer import Deferred
+from twisted.internet.endpoints import TCP4ClientEndpoint, TCP6ClientEndpoint, wrapClientTLS
+from twisted.internet.error import ConnectError
+from twisted.internet.interfaces import IProtocol, IProtocolFactory, IStreamClientEndpoint
+from twisted.internet.ssl import AcceptableCiphers, CertificateOptions, platformTrust
+from twisted.web.client import URI, Agent
+from twisted.web.iweb import IPolicyForHTTPS, IResponse
+from zope.interface import implementer
+
+ATTEMPT_SECONDS = 4  # for an address that has others behind it
+
+
+@implementer(IPolicyForHTTPS)
+class SharedTrust:
+    """Verifies certificates with one TLS context. Scrapy's policy loads every authority again for each connection."""
+
+    @cached_property
+    def _options(self) -> CertificateOptions:
+        ciphers = AcceptableCiphers.fromOpenSSLCipherString("DEFAULT")  # type: ignore[no-untyped-call]
+        return CertificateOptions(trustRoot=platformTrust(), acceptableCiphers=ciphers, fixBrokenPeers=True)
+
+    def creatorForNetloc(self, hostname: bytes, port: int) -> ClientTLSOptions:
+        return ClientTLSOptions(self._options._makeTLSConnection, hostname.decode("ascii"))
+
+
+@implementer(IStreamClientEndpoint)
+class _FirstToAnswer:
+    def __init__(self, reactor: Any, addresses: tuple[str, ...], port: int, timeout: float) -> None:
+        self._reactor, self._addresses, self._port, self._timeout = reactor, addresses, port, timeout
+
+    def connect(self, protocolFactory: IProtocolFactory) -> Deferred[IProtocol]:
+        return Deferred.fromCoroutine(self._connect(protocolFactory))
+
+    async def _connect(self, factory: IProtocolFactory) -> IProtocol:
+        for address in self._addresses[:-1]:
+            try:
+                return await self._attempt(address, factory, ATTEMPT_SECONDS)
+            except ConnectError:
+                continue
+        return await self._attempt(self._addresses[-1], factory, self._timeout)
+
+    def _attempt(self, address: str, factory: IProtocolFactory, seconds: float) -> Deferred[IProtocol]:
+        endpoint: Any = TCP6ClientEndpoint if ":" in address else TCP4ClientEndpoint
+        connected: Deferred[IProtocol] = endpoint(self._reactor, address, self._port, seconds).connect(factory)
+        return connected
+
+
+class PinnedAgent(Agent):
+    """An agent that never looks a name up."""
+
+    def __init__(self, reactor: Any, pool: Any, trust: SharedTrust, addresses: tuple[str, ...], timeout: float) -> None:
+        self._reactor, self._pool = reactor, pool
+        self._trust, self._addresses, self._timeout = trust, addresses, timeout
+
+    def _getEndpoint(self, uri: URI) -> IStreamClientEndpoint:
+        endpoint = _FirstToAnswer(self._reactor, self._addresses, uri.port, self._timeout)
+        if uri.scheme == b"https":
+            return wrapClientTLS(self._trust.creatorForNetloc(uri.host, uri.port), endpoint)
+        return endpoint
+
+    def _requestWithEndpoint(self, key: Any, *arguments: Any) -> Deferred[IResponse]:  # type: ignore[override]
+        # A connection that one source was allowed to open must not serve a source that was not.
+        pooled: Any = (*key, self._addresses)
+        return super()._requestWithEndpoint(pooled, *arguments)
