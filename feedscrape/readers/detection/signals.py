@@ -1,0 +1,84 @@
+"""Small measures of text and markup that list detection and the field finders share."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from feedscrape.markup.parsing import Element, visible_text
+
+UNSEEN_TAGS = frozenset({"head", "noscript", "option", "script", "select", "style", "svg", "template", "textarea"})
+
+TITLE_NAME = re.compile(
+    r"(?<!sub)(?<!sub-)(?<!sub_)(?:title|titre|titel|titulo|headline|heading)|subject|\btit\b|p-name"
+)
+DATE_NAME = re.compile(r"(?<!up)(?<!candi)date|time|publish|posted|created|fecha|datum")
+AUTHOR_NAME = re.compile(r"author|byline|\bauto?e?u?r\b|creator|\bby\b|username|writer")
+ASIDE_NAME = re.compile(r"categor|\bcat\b|\btags?\b|comment|share|social|kicker|label|badge|topic|avatar")
+# Addresses that list or share items, and so are none themselves.
+SIDE_ADDRESS = re.compile(
+    r"/(?:tags?|categor(?:y|ies|ia|ie)|kategorie|authors?|autor|label|users?|profile|members?|login|page)/"
+    r"|[?&](?:cat|tag|author|paged?|replytocom|add-to-cart|share)=|#(?:comments?|respond|disqus_thread)\b"
+    r"|/(?:sharer?|intent)[/.?]",
+    re.I,
+)
+# Cheap, and wrong now and then: it says where reading a date is worth its cost.
+DATE_HINT = re.compile(
+    r"\d{1,4}[-/.年년] ?\d{1,2}[-/.月월] ?\d{1,4}|\d ?月 ?\d"
+    r"|\b\d{1,2}(?:\.|st|nd|rd|th|er)?[ -](?:de |of )?[^\s\d]{3,12},?[ -](?:de )?(?:19|20|২০|२०)\d\d\b"
+    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d{1,4}(?!\d)"
+    r"|\b\d{1,2}(?:\.|st|nd|rd|th)? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"|[^\s\d]{3} \d{1,2}, ?(?:19|20)\d\d\b|\b\d\d[-/]\d\d \d\d:\d\d|^\W?\d\d-\d\d\W?$"
+    r"|\d+ ?[a-z]{1,7}\.? ago\b|\b(?:vor|hace|il y a) \d+ |\d ?(?:分钟|小时|天|時間|分|日)前|\d \w+ назад",
+    re.I,
+)
+_DIGIT = re.compile(r"\d")
+_WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+
+HEADLINE_WIDTH = 36  # letters from which a text is fully as long as a headline
+PROSE_WIDTH = 220  # letters from which it is more likely a paragraph
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A field's value, and the element that gave it."""
+
+    element: Element | None
+    value: str
+
+
+def width(text: str) -> int:
+    """Length in Latin letters: an East Asian character says about as much as two."""
+    return len(text) if text.isascii() else len(text) + len(_WIDE.findall(text))
+
+
+def headline_fit(letters: int) -> float:
+    """From 0 to 1: how well a text of this width suits a headline."""
+    return min(letters / HEADLINE_WIDTH, 1.0) if letters <= PROSE_WIDTH else max(PROSE_WIDTH / letters, 0.4)
+
+
+def looks_dated(text: str) -> bool:
+    return bool(_DIGIT.search(text) and DATE_HINT.search(text))
+
+
+def name_of(element: Element) -> str:
+    """What a page calls an element, in lower case."""
+    get = element.get
+    return _words(f"{get('class', '')} {get('itemprop', '')} {get('data-testid', '')}")
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> str:
+    # Blog engines copy an item's tags and categories into its classes, and style sheets hold words too.
+    name = re.sub(r"(?<!\S)(?:(?:tag|category)-(?!name|label|link|list)\S+|\S*[:\[]\S*|text-\S+)", "", name)
+    return name.lower().replace("_", "-").strip()
+
+
+def text_of(element: Element) -> str:
+    return visible_text(element) if len(element) else " ".join((element.text or "").split())
+
+
+def is_hidden(element: Element) -> bool:
+    style = element.get("style")
+    if style and "display:none" in style.replace(" ", ""):
+        return True
+    return element.get("hidden") is not None

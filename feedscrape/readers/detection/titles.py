@@ -1,0 +1,221 @@
+"""Each record's title and link. The records of a list vote, since they come from one template."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from feedscrape.markup.parsing import BLOCK_TAGS, Element
+from feedscrape.readers.detection import signals
+from feedscrape.readers.detection.signals import Found, name_of, text_of
+from feedscrape.readers.entries import destination
+from feedscrape.readers.records import BOX, HEADINGS
+
+MOST_CANDIDATES = 30  # per record: a title comes early
+_SPOKEN_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader")
+_SUMMARY_NAME = re.compile(r"summary|excerpt|desc|\bdek\b|intro|snippet|subtit")
+_PICTURE_ADDRESS = re.compile(r"\.(?:jpe?g|png|gif|webp)(?:\?|$)", re.I)
+_CUT = ("...", "…", "..")
+
+
+@dataclass(slots=True)
+class _Candidate:
+    element: Element
+    slot: str  # its place in the template
+    text: str
+    score: float
+    anchor: Element | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    """What an element inherits from those above it in the record."""
+
+    slot: str = ""
+    anchor: Element | None = None
+    heading: int = 0  # its level
+    titled: bool = False
+    aside: bool = False
+
+
+def find_titles(boxes: Sequence[Element]) -> list[Found | None]:
+    candidates = [list(_title_candidates(box)) for box in boxes]
+    chosen = _vote(candidates)
+    labels = _labels([c.element for c in chosen if c])
+    return [Found(c.element, _title_text(c, labels)) if c else None for c in chosen]
+
+
+def find_links(boxes: Sequence[Element], titles: Sequence[Found | None], base: str) -> list[Found | None]:
+    """The title's link, else the record's main one."""
+    own = [_title_link(title.element, base) if title and title.element is not None else None for title in titles]
+    if all(own):
+        return own
+    # Where titles are links as a rule, one that is not has no page, and its record's other links lead elsewhere.
+    usual = sum(map(bool, own)) > len(own) / 2
+    chosen = _vote([list(_link_candidates(box, base)) for box in boxes])
+    links = []
+    for link, main in zip(own, chosen, strict=True):
+        if link is None and main is not None and main.score > (1.0 if usual else 0.0):
+            link = Found(main.element, main.text)
+        links.append(link)
+    return links
+
+
+def _vote(candidates: list[list[_Candidate]]) -> list[_Candidate | None]:
+    """The best candidate of each record, judged on its own and by how its slot does in all records."""
+    uses = Counter(text for record in candidates for text in {c.text for c in record})
+    totals: defaultdict[str, float] = defaultdict(float)
+    filled: Counter[str] = Counter()
+    for record in candidates:
+        for c in record:
+            # "Read more" and category names come again and again; titles and links do not.
+            if (others := uses[c.text] - 1) > 0:
+                c.score -= 0.3 + 1.7 * others / (len(candidates) - 1)
+        best: dict[str, float] = {}
+        for c in record:
+            best[c.slot] = max(c.score, best.get(c.slot, c.score))
+        for slot, score in best.items():
+            totals[slot] += score
+            filled[slot] += 1
+
+    def merit(c: _Candidate) -> float:
+        return 0.35 * c.score + 0.65 * totals[c.slot] / filled[c.slot] + 0.8 * filled[c.slot] / len(candidates)
+
+    return [max(record, key=merit, default=None) for record in candidates]
+
+
+def _walk(box: Element) -> Iterator[tuple[Element, _Place]]:
+    stack = [(box, _Place(), 0)]
+    while stack:
+        element, above, cell = stack.pop()
+        tag = str(element.tag)
+        name = name_of(element)
+        if tag in signals.UNSEEN_TAGS or (name and _SPOKEN_ONLY.search(name) and tag not in HEADINGS):
+            continue
+        inner = element is not box and bool(name)
+        place = _Place(
+            "" if tag == BOX else f"{above.slot[-60:]}/{tag}{cell or ''}",
+            element if tag == "a" and element.get("href") else above.anchor,
+            int(tag[1]) if tag in HEADINGS else above.heading,
+            above.titled or (inner and bool(signals.TITLE_NAME.search(name))),
+            inner and _is_aside(name) if tag != "a" else above.aside or _is_aside(name),
+        )
+        yield element, place
+        children = [(child, place, n if tag == "tr" else 0) for n, child in enumerate(element, 1)]
+        stack += reversed(children)
+
+
+def _is_aside(name: str) -> bool:
+    patterns = (signals.ASIDE_NAME, signals.AUTHOR_NAME, signals.DATE_NAME, _SUMMARY_NAME)
+    return bool(name) and any(pattern.search(name) for pattern in patterns)
+
+
+def _title_candidates(box: Element) -> Iterator[_Candidate]:
+    count = 0
+    for element, place in _walk(box):
+        tag = element.tag
+        named = place.titled and bool(signals.TITLE_NAME.search(name_of(element)))
+        speaks = bool((element.text or "").strip()) or any((child.tail or "").strip() for child in element)
+        if not (speaks or named or tag == "a" or tag in HEADINGS):
+            continue
+        text = text_of(element)
+        score = 0.0
+        if not text and tag == "a":
+            text, score = _spoken_text(element), -0.6
+        if not any(map(str.isalnum, text)):
+            continue
+        score += _title_score(element, place, text, named) - 0.04 * count
+        yield _Candidate(element, place.slot + ("." if named else ""), text, score, place.anchor)
+        if (count := count + 1) == MOST_CANDIDATES:
+            return
+
+
+def _title_score(element: Element, place: _Place, text: str, named: bool) -> float:
+    letters = signals.width(text)
+    score = signals.headline_fit(letters) - 0.5 * (letters > signals.PROSE_WIDTH)
+    whole = element.tag in HEADINGS or element.tag == "a"
+    if place.heading:
+        score += (1.25 if whole or named else 0.9) - 0.06 * place.heading
+    if place.titled or element.get("itemprop") == "name":
+        score += 0.8 if named or whole else 0.5
+    if place.anchor is not None:
+        score += 0.9 - 1.2 * bool(signals.SIDE_ADDRESS.search(place.anchor.get("href", "")))
+    elif element.tag in ("b", "strong"):
+        score += 0.3
+    if place.aside:
+        score -= 0.5 if named else 0.9
+    if letters < 40 and (date := signals.DATE_HINT.search(text)) and len(date[0]) > 0.4 * len(text):
+        score -= 1.6
+    # A link around a whole card, or a title bar with more in it, is not the title itself.
+    parts = sum(child.tag in BLOCK_TAGS and child.tag != "br" for child in element)
+    if len(element) and not (element.text or "").strip():
+        parts += sum(child.tag == "span" and bool(child.text or len(child)) for child in element) > 1
+    if parts and not (element.text or "").strip():
+        score -= 0.3 if element.tag in HEADINGS else 1.0
+    return score
+
+
+def _spoken_text(anchor: Element) -> str:
+    """The words of a link that shows none."""
+    names = [anchor.get("title"), anchor.get("aria-label"), *(image.get("alt") for image in anchor.iter("img"))]
+    return " ".join(next(filter(None, names), "").split())
+
+
+def _labels(titles: list[Element]) -> set[str]:
+    """Texts such as "Title:" that the template puts inside every title."""
+    counts = Counter(text for title in titles for text in {text_of(child) for child in title})
+    return {text for text, count in counts.items() if text and count >= max(3, 0.8 * len(titles))}
+
+
+def _title_text(title: _Candidate, labels: set[str]) -> str:
+    text = title.text
+    for child in title.element:
+        part = text_of(child)
+        if not part or len(part) >= len(text):
+            continue
+        date = signals.DATE_HINT.search(part)
+        if part in labels or (date and len(date[0]) > 0.5 * len(part)) or _SPOKEN_ONLY.search(name_of(child)):
+            text = (text.removeprefix(part) if text.startswith(part) else text.removesuffix(part)).strip()
+    if text.endswith(_CUT):
+        for element in (title.element, title.anchor):
+            whole = " ".join(element.get("title", "").split()) if element is not None else ""
+            if whole.startswith(text.rstrip(".… ")):
+                return whole
+    return text
+
+
+def _title_link(title: Element, base: str) -> Found | None:
+    inside = [a for a in title.iterdescendants("a") if a.get("href")]
+    if inside:
+        # A link on a few words of a sentence is not where the sentence leads; a heading's pilcrow is.
+        longest = max(inside, key=lambda a: len(text_of(a)))
+        inside = [longest] if title.tag in HEADINGS or len(text_of(longest)) >= len(text_of(title)) / 2 else []
+    for anchor in (title, *title.iterancestors("a"), *inside):
+        if anchor.tag == "a" and (link := destination(anchor.get("href"), base)):
+            return Found(anchor, link)
+    return None
+
+
+def _link_candidates(box: Element, base: str) -> Iterator[_Candidate]:
+    found: list[tuple[Element, _Place, str]] = []
+    for element, place in _walk(box):
+        address = element.get("href") if element.tag in ("a", "link") else element.get("data-href")
+        if link := destination(address, base):
+            found.append((element, place, link))
+            if len(found) == MOST_CANDIDATES:
+                break
+    repeats = Counter(link for _, _, link in found)
+    seen: Counter[str] = Counter()
+    for position, (element, place, link) in enumerate(found):
+        score = 0.8 + 0.4 * (repeats[link] > 1) + 0.3 * signals.headline_fit(len(text_of(element))) - 0.1 * position
+        score += 0.8 * (element.get("rel") == "bookmark" or bool(re.search(r"more|url|permalink", name_of(element))))
+        score -= 1.2 * bool(signals.SIDE_ADDRESS.search(link)) + 0.5 * bool(_PICTURE_ADDRESS.search(link))
+        score -= 0.4 * place.aside + 1.0 * _in_sentence(element)
+        seen[place.slot] += 1
+        yield _Candidate(element, f"{place.slot}#{seen[place.slot]}", link, score)
+
+
+def _in_sentence(anchor: Element) -> bool:
+    parent = anchor.getparent()
+    before = "" if parent is None else parent.text or ""
+    return len(before.strip()) > 10 and len((anchor.tail or "").strip()) > 10
