@@ -1,0 +1,35 @@
+"""`feedscrape COMMAND` is `scrapy COMMAND` with our settings, and needs no `scrapy.cfg`."""
+
+import os
+import sys
+
+from feedscrape import __version__
+
+_COMMANDS = {
+    "crawl feeds": "Read every source and write the feeds",
+    "init": "Start a project in this folder",
+    "add": "Write a config for a site, a feed or an OPML file",
+    "preview": "Show the items that a run would make",
+    "extract": "Extract one article, showing the rules that matched and missed",
+    "audit": "Check extraction and rules for every source",
+    "validate": "Check every config offline and replay the snapshots",
+    "snapshot": "Save a source's pages and items for `validate`",
+    "items": "List a source's stored items",
+    "events": "Show the event log",
+    "refetch": "Extract stored items again",
+    "rebuild": "Rewrite the output from the store, offline",
+    "rules update": "Update the community's site rules",
+}
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
+        listing = "\n".join(f"  {name:14}{purpose}" for name, purpose in _COMMANDS.items())
+        print(f"Usage: feedscrape COMMAND [options]\n\n{listing}\n\n`feedscrape COMMAND -h` describes one.")
+    elif sys.argv[1:] == ["--version"]:
+        print(f"feedscrape {__version__}")
+    else:
+        from scrapy.cmdline import execute
+
+        os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "feedscrape.settings")
+        execute()

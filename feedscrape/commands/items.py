@@ -1,0 +1,56 @@
+import argparse
+import json
+from itertools import islice
+
+from feedscrape.cli import base
+from feedscrape.reporting.terminal import say, shorten, table
+
+
+class Command(base.OnStore):
+    """List a source's stored items with their status, newest first."""
+
+    usage = "NAME"
+    arguments = (1, 1)
+    requires_crawler_process = False
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--limit", type=base.count, default=100, help="how many to list (default: 100; 0: all)")
+        parser.add_argument("--json", action="store_true", help="one JSON object a line")
+
+    def perform(self, args: list[str], opts: argparse.Namespace) -> int:
+        from feedscrape.publishing.view import view
+        from feedscrape.running.context import Run
+        from feedscrape.running.session import read_store
+
+        source, rows = self.source(args[0]), []
+        with read_store(self.project, self.shard(opts)) as store:
+            track = Run(self.project, store).track(source)
+            for stored in islice(store.items.everything(source.name), opts.limit or None):
+                seen = view(stored, source, track.run.started)
+                item, error = seen.item, stored.progress.error
+                row = {
+                    "id": item.id,
+                    "title": item.title,
+                    "link": item.link,
+                    "published": item.published.isoformat(timespec="seconds"),
+                    "status": item.status,
+                    "method": item.method,
+                    "rule": item.rule,
+                    "hidden": seen.reason or None,
+                    "error": error.text if error else None,
+                }
+                rows.append({key: value and track.redact(value) for key, value in row.items()})
+        if opts.json:
+            for row in rows:
+                print(json.dumps(row))
+        else:
+            header = ("published", "status", "by", "title", "id", "note")
+            say(table(header, map(_cells, rows)) if rows else f"{source.name} has no stored items.")
+        return 0
+
+
+def _cells(row: dict[str, str | None]) -> tuple[str, ...]:
+    note = "; ".join(filter(None, (row["hidden"], row["error"])))
+    when = (row["published"] or "")[:16].replace("T", " ")
+    return when, row["status"] or "", row["method"] or "", shorten(row["title"], 50), row["id"] or "", note

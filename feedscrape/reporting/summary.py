@@ -1,0 +1,32 @@
+"""The table that ends a run."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from feedscrape.reporting.terminal import table
+
+_ROWS = 20
+
+
+class Row(NamedTuple):
+    source: str
+    state: str
+    new: int
+    items: int
+    file: str
+
+
+def summary(rows: Sequence[Row], seconds: float) -> str:
+    """With many sources, only those with a problem or with news get a row."""
+    if not rows:
+        return "No sources to run. Add one with `feedscrape add URL`."
+    shown = list(rows)
+    if len(rows) > _ROWS:
+        notable = (row for row in rows if row.state != "ok" or row.new)
+        shown = sorted(notable, key=lambda row: (row.state != "failed", row.state != "degraded", -row.new))[:_ROWS]
+    states = Counter(row.state for row in rows)
+    tally = ", ".join(f"{states[state]} {state}" for state in ("ok", "degraded", "failed") if states[state])
+    new = sum(row.new for row in rows)
+    total = f"{len(rows)} source{'s' * (len(rows) != 1)}: {tally}; {new} new item{'s' * (new != 1)}; {seconds:.1f} s"
+    return f"{table(Row._fields, shown)}\n{total}" if shown else total

@@ -1,0 +1,168 @@
+"""The order of a run: each source is prepared, checked, extracted and exported; merges follow their members."""
+
+import asyncio
+import errno
+import logging
+import sqlite3
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from feedscrape import limits
+from feedscrape.config.models import Source
+from feedscrape.items import Item, Problem
+from feedscrape.running.context import Run, Track
+from feedscrape.running.exporting import export
+from feedscrape.running.extracting import Extractor, Pipelines, plain_pipelines
+from feedscrape.running.merging import read_members
+from feedscrape.running.preparing import prepare
+from feedscrape.running.reading import check
+from feedscrape.running.schedule import is_due, next_check
+from feedscrape.running.worker import JobError
+from feedscrape.store.state import SourceState
+
+logger = logging.getLogger(__name__)
+
+Fetch = Callable[[Track], Awaitable[None]]
+
+_EXPORTS_AT_ONCE = 6  # each holds a whole feed in memory
+_ONE_FILE_ERRORS = (errno.ENAMETOOLONG, errno.EISDIR)
+
+
+class Crawl:
+    """`await crawl.run()` leaves each source's outcome in `tracks`.
+
+    `resting` sources are not fetched; they are there for the merges that name them. `fetch` replaces the usual
+    fetching, as `rebuild` and `refetch` do. `on_new` is given the items that are published for the first time.
+    """
+
+    def __init__(
+        self,
+        run: Run,
+        sources: Iterable[Source],
+        *,
+        resting: Iterable[Source] = (),
+        pipelines: Pipelines = plain_pipelines,
+        fetch: Fetch | None = None,
+        on_new: Callable[[Track, Sequence[Item]], Awaitable[None]] | None = None,
+    ) -> None:
+        self.tracks = {source.name: run.track(source) for source in sources}
+        self.extractor = Extractor(pipelines)
+        self.stopped = False
+        self._known = {source.name: run.track(source) for source in resting} | self.tracks
+        self._fetch = fetch or self._check_and_extract
+        self._on_new = on_new
+        self._exports: dict[str, asyncio.Task[None]] = {}
+        self._export_turns = asyncio.Semaphore(_EXPORTS_AT_ONCE)
+        self._fetching: asyncio.Task[None] | None = None
+        self._started: list[Track] = []
+        self.finished = 0
+
+    def stop(self) -> None:
+        """Fetch no more, and publish what is finished."""
+        self.stopped = True
+        if self._fetching:
+            self._fetching.cancel()
+
+    async def run(self) -> None:
+        """Raises sqlite3.Error or OSError if the store or the output folder cannot be written."""
+        try:
+            if not self.stopped:
+                self._fetching = asyncio.create_task(self._fetch_all())
+                await asyncio.wait([self._fetching])
+                if not self._fetching.cancelled():
+                    self._fetching.result()
+            await asyncio.gather(*map(self._export_once, (track for track in self._started if track.state.dirty)))
+            await asyncio.gather(*self._exports.values())
+        finally:
+            for task in self._exports.values():
+                task.cancel()
+        for track in self.tracks.values():
+            if track.source.merge:
+                await self._merge(track)
+
+    async def _fetch_all(self) -> None:
+        readers = [track for track in self.tracks.values() if track.source.url]
+        try:
+            async with asyncio.TaskGroup() as group:
+                for track in sorted(readers, key=lambda track: next_check(track.source, track.state)):
+                    group.create_task(self._work_on(track))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    async def _work_on(self, track: Track) -> None:
+        self._started.append(track)
+        with _contained(track):
+            prepare(track)
+            await self._fetch(track)
+        if track.state.dirty:
+            await asyncio.shield(self._export_once(track))
+        self.finished += 1
+
+    async def _check_and_extract(self, track: Track) -> None:
+        state = track.state
+        if is_due(track.source, state, track.run.started):
+            await check(track)
+        # A stale rule is among the output's problems, and may have been mended by the community.
+        if state.unfinished or state.output_problems:
+            await self.extractor.extract_due(track)
+
+    def _export_once(self, track: Track) -> asyncio.Task[None]:
+        if track.name not in self._exports:
+            self._exports[track.name] = asyncio.create_task(self._export(track))
+        return self._exports[track.name]
+
+    async def _export(self, track: Track, members: Sequence[Track] = ()) -> None:
+        if track.crash:
+            return
+        async with self._export_turns:
+            with _contained(track):
+                new = await export(track, members)
+                if new and self._on_new and not members:
+                    await self._on_new(track, new)
+
+    async def _merge(self, track: Track) -> None:
+        members = [self._known[name] for name in track.source.merge if name in self._known]
+        with _contained(track):
+            prepare(track)
+            # A member whose config is broken cannot be viewed, so its items stay as the merge has them.
+            read_members(track, members, absent=[name for name in track.source.merge if name not in self._known])
+            track.state.check_problems = _member_problems(track, self._known)
+            track.state.checked_at, track.checked = track.run.started, True
+        if track.state.dirty:
+            await self._export(track, members)
+        self.finished += 1
+
+
+def _member_problems(track: Track, known: dict[str, Track]) -> list[Problem]:
+    down = [name for name in track.source.merge if name not in known or known[name].is_down]
+    if not down:
+        return []
+    text = f"{', '.join(down)} could not be read, so only items stored before are merged"
+    return [Problem("unread:members", text, level="degraded" if track.state.channel else "failed")]
+
+
+@contextmanager
+def _contained(track: Track) -> Iterator[None]:
+    """Let nothing but a failing store or disk get from one source to the others."""
+    try:
+        yield
+    except TimeoutError:
+        text = f"a regular expression in `filters` took more than the limit of {limits.REGEX_SECONDS} s on one item"
+        _crash(track, text, f"Simplify it at {track.source.where('filters')}; nested repeats are the usual cause.")
+    except sqlite3.Error:
+        raise
+    except OSError as error:
+        if error.errno not in _ONE_FILE_ERRORS:
+            raise
+        _crash(track, f"its files cannot be written: {error.strerror}", "Rename the source.")
+    except JobError as error:
+        _crash(track, f"its feed could not be written: {error}", "Lower `output.max_items`, or report it.")
+    except Exception as error:
+        logger.exception("Unexpected error in %s", track.name)
+        _crash(track, f"unexpected {type(error).__name__}: {error}", "This is a fault in feedscrape; please report it.")
+
+
+def _crash(track: Track, text: str, advice: str) -> None:
+    # The transaction was rolled back, so the state in memory may be ahead of the store.
+    track.state = track.run.store.state(track.name) or SourceState()
+    track.crash = Problem("crash", text, advice, "failed")

@@ -1,0 +1,119 @@
+"""Writing one source's files from the store, then queueing the news of its new items."""
+
+import asyncio
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import quote
+
+from feedscrape import limits
+from feedscrape.config.models import Format
+from feedscrape.config.secrets import public_address, repeated_token
+from feedscrape.digests import digest
+from feedscrape.exporters.files import SUFFIXES, file_name
+from feedscrape.items import Channel, Feed, Item, Problem
+from feedscrape.publishing.view import view
+from feedscrape.reporting.health import judge_articles
+from feedscrape.reporting.notifications import item_messages
+from feedscrape.running import jobs
+from feedscrape.running.context import Track
+from feedscrape.running.restoring import restore_notes
+from feedscrape.store.state import Recent, StoredItem
+
+_RECENT = 5  # items on the status page
+
+
+async def export(track: Track, members: Sequence[Track] = ()) -> list[Item]:
+    """Returns the items that are published for the first time."""
+    state, window = track.state, track.window()
+    items = [_published(track, stored) for stored in window if stored.verdict == "shown"]
+    problems = judge_articles(window)
+    if track.run.output and state.channel:
+        problems += await _write(track, items, members)
+    else:
+        state.revision = digest(track.run.started.isoformat())
+    with track.run.store.transaction():
+        new = _announce(track, window, items)
+        state.items, state.output_problems, state.dirty = len(items), problems, False
+        state.recent = [_recent(track, item) for item in items[:_RECENT]]
+        retries = [stored.progress.retry_at.timestamp() for stored in window if stored.progress.retry_at]
+        state.review_at = min(filter(None, [*retries, track.run.store.items.next_review(track.name)]), default=None)
+        track.save()
+    return new
+
+
+def channel_of(track: Track) -> Channel:
+    source, own = track.source, track.state.channel or Channel()
+    return replace(
+        own,
+        title=source.title or own.title or source.name,
+        description=source.description or own.description,
+        language=source.language or own.language,
+        link=public_address(own.link or next(iter(source.url), None), source.secrets),
+    )
+
+
+def _published(track: Track, stored: StoredItem) -> Item:
+    item = view(stored, track.source, track.run.started).item
+    item.restore = restore_notes(stored, item)
+    return item
+
+
+def _recent(track: Track, item: Item) -> Recent:
+    return Recent(item.title and item.title[:200], item.link, item.published, item.status, item.method, item.rule)
+
+
+async def _write(track: Track, items: list[Item], members: Sequence[Track]) -> list[Problem]:
+    source, state, folder = track.source, track.state, track.run.output
+    assert folder is not None
+    secret_member = next((member.name for member in members if member.state.private), None)
+    reason = secret_member and f"it merges the private source {secret_member}"
+    # Once private, a source stays so until its config changes, or its address would come and go.
+    reason = reason or (state.private and "its items have repeated a secret from its config") or None
+    documents = await _render(track, items, members, private=source.output.private or bool(reason))
+    if not (source.output.private or reason):
+        known = {secret: name for other in (track, *members) for secret, name in other.source.secrets.items()}
+        if leak := next(filter(None, (repeated_token(data, known) for data in documents.values())), None):
+            reason = f"its items repeat the secret {leak}"
+            documents = await _render(track, items, members, private=True)
+    state.private = source.output.private or bool(reason)
+    files = {file_name(track.name, kind, state.token if state.private else None): documents[kind] for kind in documents}
+    obsolete = set(state.files)
+    if source.output.private:
+        obsolete |= {file_name(track.name, kind) for kind in SUFFIXES}
+    await asyncio.to_thread(folder.write, files, obsolete - files.keys())
+    state.files, state.revision = {name: len(data) for name, data in files.items()}, digest(*files.values())
+    if reason and not source.output.private:
+        advice = f"Set `output: {{private: true}}` in {source.origins.locate()[0]}; `crawl` prints the file's name."
+        return [Problem("private", f"published only under a private name, because {reason}", advice)]
+    return []
+
+
+async def _render(track: Track, items: list[Item], members: Sequence[Track], *, private: bool) -> dict[Format, bytes]:
+    output, base = track.source.output, track.run.project.base_url
+    if private and not track.state.token:
+        # Saved before any file has it, so that a killed run leaves no second address behind.
+        track.state.token = secrets.token_hex(16)
+        with track.run.store.transaction():
+            track.save()
+    token = track.state.token if private else None
+    addresses = {str(kind): base + quote(file_name(track.name, kind, token)) for kind in output.formats if base}
+    local = any(other.root for other in (track, *members))
+    feed = Feed(track.name, channel_of(track), items, addresses, output.clean, output.images, local)
+    return await track.run.workers.call(limits.SOURCE_SECONDS, jobs.render, feed, output.formats)
+
+
+def _announce(track: Track, window: Sequence[StoredItem], items: Sequence[Item]) -> list[Item]:
+    store = track.run.store
+    fresh = store.items.fresh(track.name)
+    shown = {item.id: item for item in items}
+    waiting = {stored.id for stored in window} - shown.keys()
+    for item_id, (_, announce) in fresh.items():
+        if item_id not in waiting:
+            later = announce and item_id in shown and shown[item_id].status == "processing"
+            store.items.set_fresh(track.name, item_id, export=False, announce=later)
+    news = [item for item in items if item.id in fresh and fresh[item.id][1] and item.status != "processing"]
+    if news and track.run.output:
+        for message in item_messages(track.source, channel_of(track), news, track.run.started):
+            store.queue(message)
+    return [item for item in items if item.id in fresh and fresh[item.id][0]]

@@ -1,0 +1,81 @@
+"""A published JSON feed says enough about its items to rebuild a lost or outdated store."""
+
+from dataclasses import astuple
+from datetime import datetime
+from typing import Any
+
+from feedscrape.exporters.files import file_name
+from feedscrape.items import Article, Entry, Item, Problem, Trace
+from feedscrape.markup.parsing import html_to_text
+from feedscrape.running.attempts import ATTEMPTS
+from feedscrape.running.context import Track
+from feedscrape.running.intake import count_activity
+from feedscrape.store.state import Extracted, Inherited, Marks, Progress, StoredItem
+
+
+def restore_notes(stored: StoredItem, item: Item) -> dict[str, Any]:
+    """What `restore` needs beyond the item itself."""
+    notes = {
+        "marks": astuple(stored.marks)[:-1],
+        "seen": stored.first_seen.isoformat(),
+        "position": stored.position,
+        "shared": stored.shared_link,
+        "postdated": stored.postdated,
+        "config": stored.progress.config,
+        "member": stored.inherited and stored.inherited.member,
+        "link": stored.entry.link != item.link and stored.entry.link,
+    }
+    return {key: value for key, value in notes.items() if value}
+
+
+def restore(track: Track) -> None:
+    """Take in the items of a JSON feed that this store did not write: from another machine, shard or time."""
+    state, folder, items = track.state, track.run.output, track.run.store.items
+    assert folder is not None
+    state.token = state.token or folder.token_of(track.name)
+    names = (file_name(track.name, "json", token) for token in (state.token, None))
+    name = next((name for name in names if folder.size(name)), None)
+    if name is None or folder.size(name) == state.files.get(name):
+        return
+    from feedscrape.exporters.jsonfeed import read_items
+
+    try:
+        channel, published = read_items((folder.path / name).read_bytes(), track.name)
+        missing = [_stored(item, track) for item in published if not items.has(track.name, item.id)]
+    except (ValueError, KeyError, TypeError):
+        return  # not one of ours; it is replaced like any other
+    for stored in missing:
+        track.place(stored)
+        count_activity(track, stored)
+    state.channel = state.channel or channel
+    if missing:
+        state.strays, state.checked_at, state.members = True, None, ""
+        for address in state.addresses.values():
+            address.read_at = None
+
+
+def _stored(item: Item, track: Track) -> StoredItem:
+    notes = item.restore
+    own, link, title, date, text = notes["marks"]
+    entry = Entry(own, item.title, notes.get("link", item.link if link else None), item.summary)
+    for name in ("author", "contributors", "published", "updated", "image", "categories", "enclosures", "fields"):
+        setattr(entry, name, getattr(item, name))
+    entry.extensions, entry.content = item.extensions, None if item.method and not track.source.merge else item.content
+    first_seen = datetime.fromisoformat(notes["seen"])
+    stored = StoredItem(track.name, item.id, entry, Marks(own, link, title, date, text, ""), first_seen, 0)
+    stored.position, stored.shared_link = int(notes.get("position", 0)), bool(notes.get("shared"))
+    stored.postdated = bool(notes.get("postdated"))
+    stored.progress = progress = Progress(notes.get("config", ""), link=item.link if "link" in notes else None)
+    if track.source.merge:
+        stored.inherited = Inherited(notes.get("member", ""), item.status, item.final_url, item.method, item.rule)
+    elif item.status == "failed":
+        progress.attempts, progress.gave_up = ATTEMPTS, True
+        progress.error = Problem("page", "it had failed before the store was restored")
+    elif item.status == "done" and item.final_url:
+        html = item.content or "" if item.method else ""
+        article = Article(html, "", item.title, item.author, item.published, None, item.image)
+        article.summary = html_to_text(item.summary or "") or None
+        length = len(html) if item.method else 0  # it has already won against the feed's own text
+        stored.extracted = Extracted(article, first_seen, item.final_url, Trace(item.method, item.rule), length)
+        progress.attempts, progress.succeeded = 1, True
+    return stored

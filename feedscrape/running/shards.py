@@ -1,0 +1,62 @@
+"""Splitting sources between machines."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from feedscrape.config.loader import Broken
+from feedscrape.config.models import Source
+from feedscrape.digests import digest
+from feedscrape.markup.addresses import host_of
+from feedscrape.project import Fatal
+
+_SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "ne", "net", "or", "org"})  # as in example.co.uk
+
+
+@dataclass(frozen=True, slots=True)
+class Shard:
+    number: int = 1
+    count: int = 1
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = re.fullmatch(r"(\d+)/(\d+)", text.strip())
+        if not match or not 1 <= int(match[1]) <= int(match[2]):
+            raise Fatal(f"shard={text} must be I/N with I from 1 to N, such as shard=1/4")
+        return cls(int(match[1]), int(match[2]))
+
+    @property
+    def suffix(self) -> str:
+        return f"-{self.number}-of-{self.count}" if self.count > 1 else ""
+
+    def select(self, configs: Mapping[str, Source | Broken]) -> dict[str, Source | Broken]:
+        """Sources that share a site stay together, so that it is not crowded; so do a merge and its members."""
+        if self.count == 1:
+            return dict(configs)
+        leaders: dict[str, str] = {}
+
+        def leader(key: str) -> str:
+            while (parent := leaders.setdefault(key, key)) != key:
+                leaders[key] = key = leaders[parent]
+            return key
+
+        for name, config in configs.items():
+            if isinstance(config, Source):
+                sites = [f"site {_site(url)}" for url in config.url if host_of(url)]
+                for other in (*sites, *(f"source {member}" for member in config.merge)):
+                    # The least key leads, so a group is named after a site, whatever its sources are called.
+                    first, second = sorted((leader(f"source {name}"), leader(other)))
+                    leaders[second] = first
+        return {
+            name: config
+            for name, config in configs.items()
+            if int(digest(leader(f"source {name}")), 16) % self.count == self.number - 1
+        }
+
+
+def _site(url: str) -> str:
+    labels = host_of(url).split(".")
+    if labels[-1].isdigit():
+        return ".".join(labels)
+    return ".".join(labels[-3:] if len(labels) > 2 and labels[-2] in _SECOND_LEVELS else labels[-2:])

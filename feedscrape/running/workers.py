@@ -1,0 +1,133 @@
+"""Parsing, extracting and rendering happen in other processes: on every core, and within a time limit."""
+
+import asyncio
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ParamSpec, TypeVar
+
+from feedscrape.running.worker import LENGTH, JobError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_MOST_WORKERS = 8  # one Scrapy process cannot feed more
+_DEPTH = 3  # jobs sent ahead to a worker, so that it never waits for this process
+_WORTH_A_WORKER = 4  # waiting jobs that repay starting another
+_PATIENCE = 1.0  # seconds that any job waits before another is started all the same
+
+
+@dataclass(slots=True)
+class _Job:
+    request: bytes
+    seconds: float
+    result: asyncio.Future[Any]
+    crashes: int = 0
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.jobs: deque[_Job] = deque()  # sent, and not yet answered
+        self.writer: asyncio.StreamWriter | None = None
+        self.socket, theirs = socket.socketpair()
+        start = f"import sys; sys.path[:] = {sys.path!r}; from feedscrape.running.worker import serve"
+        with theirs:
+            # `multiprocessing` would import the main module again, and with it all of Scrapy.
+            self.process = subprocess.Popen(
+                [sys.executable, "-c", f"{start}; serve({theirs.fileno()})"],
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            )
+
+    def end(self) -> int:
+        if self.writer:
+            self.writer.transport.abort()
+        else:
+            self.socket.close()
+        self.process.kill()
+        return self.process.wait()
+
+
+class Workers:
+    """Processes start when there is work for them."""
+
+    def __init__(self) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._most = min(cores, _MOST_WORKERS)
+        self._workers: dict[_Worker, asyncio.Task[None]] = {}
+        self._waiting: deque[_Job] = deque()
+        self._impatience: asyncio.TimerHandle | None = None
+
+    async def call(self, seconds: float, function: Callable[P, T], *arguments: P.args, **_: P.kwargs) -> T:
+        """Raises the function's ReadError, or JobError for any other failure."""
+        request = pickle.dumps((function, arguments, seconds), pickle.HIGHEST_PROTOCOL)
+        job = _Job(LENGTH.pack(len(request)) + request, seconds, asyncio.get_running_loop().create_future())
+        del request
+        self._waiting.append(job)
+        self._dispatch()
+        outcome: T = await job.result
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def close(self) -> None:
+        if self._impatience:
+            self._impatience.cancel()
+        for worker, listener in self._workers.items():
+            listener.cancel()
+            worker.end()
+        self._workers.clear()
+
+    def _dispatch(self, *, overdue: bool = False) -> None:
+        while self._waiting and self._workers:
+            worker = min(self._workers, key=lambda worker: len(worker.jobs) if worker.writer else _DEPTH)
+            if not worker.writer or len(worker.jobs) >= _DEPTH:
+                break
+            if not (job := self._waiting.popleft()).result.done():
+                worker.jobs.append(job)
+                worker.writer.write(job.request)
+        if self._waiting and len(self._workers) < self._most:
+            if overdue or len(self._waiting) >= _WORTH_A_WORKER * len(self._workers):
+                worker = _Worker()
+                self._workers[worker] = asyncio.create_task(self._listen(worker))
+            elif not self._impatience:
+                self._impatience = asyncio.get_running_loop().call_later(_PATIENCE, self._lose_patience)
+
+    def _lose_patience(self) -> None:
+        self._impatience = None
+        self._dispatch(overdue=True)
+
+    async def _listen(self, worker: _Worker) -> None:
+        reader, worker.writer = await asyncio.open_connection(sock=worker.socket, limit=2**20)
+        try:
+            while True:
+                self._dispatch()
+                reply = await reader.readexactly(*LENGTH.unpack(await reader.readexactly(LENGTH.size)))
+                _settle(worker.jobs.popleft(), pickle.loads(reply))
+        except (asyncio.IncompleteReadError, ConnectionError):
+            del self._workers[worker]
+            self._recover(worker.jobs, worker.end())
+            self._dispatch()
+
+    def _recover(self, jobs: deque[_Job], status: int) -> None:
+        """The first unanswered job was running when the worker died; those behind it never started."""
+        if jobs and status == -signal.SIGALRM:
+            _settle(job := jobs.popleft(), JobError(f"it took more than the limit of {job.seconds:g} s"))
+        elif jobs and jobs[0].crashes:
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            _settle(jobs.popleft(), JobError(f"its worker process died twice ({cause}), perhaps for lack of memory"))
+        elif jobs:
+            jobs[0].crashes += 1
+        self._waiting.extendleft(reversed(jobs))
+
+
+def _settle(job: _Job, outcome: object) -> None:
+    if not job.result.done():
+        job.result.set_result(outcome)

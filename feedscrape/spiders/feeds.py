@@ -1,0 +1,57 @@
+"""The spider: lends Scrapy's downloader and pipelines to a run."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import TYPE_CHECKING, Any
+
+from scrapy import Spider
+
+if TYPE_CHECKING:
+    from feedscrape.running.attempts import Due
+    from feedscrape.running.context import Run
+
+
+class FeedsSpider(Spider):
+    """Started by the commands, which give it `run`, and the `work` to do while the engine is open.
+
+    It yields no requests: the store is the work queue, and the run awaits each download.
+    """
+
+    name = "feeds"
+    run: "Run"
+    work: Callable[["FeedsSpider"], Awaitable[Any]]
+    interrupt: Callable[[], None] | None = None  # ends the work gently; without it, the work is cancelled
+    task: asyncio.Task[Any] | None = None
+
+    async def start(self) -> AsyncIterator[Any]:
+        self.task = asyncio.create_task(self._work())
+        try:
+            await asyncio.wait([self.task])
+        except asyncio.CancelledError:  # Ctrl-C or SIGTERM
+            (self.interrupt or self.task.cancel)()
+            raise
+        return
+        yield
+
+    async def closed(self, reason: str) -> None:
+        if self.task:
+            await asyncio.wait([self.task])
+
+    async def _work(self) -> Any:
+        from feedscrape.fetching.fetcher import Fetcher
+
+        fetcher = self.run.transport = Fetcher(self.crawler, self.run.store.holds)
+        try:
+            return await self.work(self)
+        finally:
+            self.run.workers.close()
+            await fetcher.close()
+
+    async def process(self, item: object) -> None:
+        """Send an item through the pipelines and wait for it, as yielding it would not."""
+        await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+
+    async def process_due(self, due: "Due") -> None:
+        await self.process(due)
+        if due.crash:
+            raise due.crash

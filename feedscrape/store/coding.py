@@ -1,0 +1,29 @@
+"""Stored dataclasses to JSON and back."""
+
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from feedscrape.store.database import Damaged
+
+T = TypeVar("T")
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def encode(value: object) -> str:
+    kind: type = type(value)
+    return _adapter(kind).dump_json(value).decode()
+
+
+def decode(kind: type[T], text: str) -> T:
+    key: type = kind
+    try:
+        value: T = _adapter(key).validate_json(text)
+    except ValidationError:
+        raise Damaged(f"a stored {kind.__name__} is unreadable") from None
+    return value

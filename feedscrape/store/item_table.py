@@ -1,0 +1,122 @@
+"""Queries on items. Each has an index, so that none but `everything` grows with the history."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+
+from feedscrape.store.coding import decode, encode
+from feedscrape.store.state import Marks, StoredItem
+
+_IN = "IN (SELECT value FROM json_each(?))"
+_NEWEST_FIRST = "ORDER BY sort_at DESC, first_seen DESC, position"
+_BATCH = 500  # rows in memory at once when going through a whole source
+
+
+class ItemTable:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def save(self, item: StoredItem) -> None:
+        self._connection.execute(
+            "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+            " (own, link, label, body, listed_by, verdict, sort_at, review_at, data)"
+            " = (excluded.own, excluded.link, excluded.label, excluded.body, excluded.listed_by,"
+            " excluded.verdict, excluded.sort_at, excluded.review_at, excluded.data)",
+            (
+                *(item.source, item.id, item.marks.own, None if item.shared_link else item.marks.link),
+                *(_label(item.marks), item.extracted and item.extracted.body, item.address if item.listed else None),
+                *(item.verdict, item.sort_at, item.first_seen.timestamp(), item.position),
+                *(item.review_at, encode(item)),
+            ),
+        )
+
+    def get(self, source: str, item_id: str) -> StoredItem | None:
+        return next(self._select(source, "id = ?", item_id), None)
+
+    def has(self, source: str, item_id: str) -> bool:
+        return bool(self._rows("1", source, "id = ?", item_id).fetchone())
+
+    def candidates(self, source: str, address: str, marks: Sequence[Marks]) -> list[StoredItem]:
+        """The items that these entries might be, and those that the address listed before; latest first."""
+        rows = {row for (row,) in self._rows("rowid", source, "listed_by = ?", address)}
+        for column, values in (
+            ("own", {mark.own for mark in marks}),
+            ("link", {mark.link for mark in marks}),
+            ("label", set(map(_label, marks))),
+        ):
+            rows.update(row for (row,) in self._rows("rowid", source, f"{column} {_IN}", _array(values)))
+        found = self._connection.execute(
+            f"SELECT data FROM items WHERE rowid {_IN} ORDER BY rowid DESC", [_array(rows)]
+        )
+        return [decode(StoredItem, data) for (data,) in found]
+
+    def window(self, source: str, size: int) -> list[StoredItem]:
+        """The newest `size` shown items, and those among them that wait for their full text."""
+        items = []
+        for item in self._select(source, f"verdict IN ('shown', 'waiting') {_NEWEST_FIRST}"):
+            items.append(item)
+            size -= item.verdict == "shown"
+            if size <= 0:
+                break
+        return items
+
+    def listed(self, source: str) -> list[StoredItem]:
+        return list(self._select(source, "listed_by IS NOT NULL"))
+
+    def listed_count(self, source: str) -> int:
+        return int(self._rows("count(*)", source, "listed_by IS NOT NULL").fetchone()[0])
+
+    def listed_links(self, source: str) -> frozenset[str]:
+        return frozenset(link for (link,) in self._rows("link", source, "listed_by IS NOT NULL") if link)
+
+    def knows(self, source: str, marks: Marks) -> bool:
+        """Whether an entry is, on the face of it, one that has been seen."""
+        tests = (("own = ?", marks.own), ("link = ?", marks.link), ("label = ?", None if marks.link else _label(marks)))
+        return any(self._rows("1", source, test, value).fetchone() for test, value in tests if value)
+
+    def with_link(self, source: str, link: str) -> StoredItem | None:
+        return next(self._select(source, "link = ?", link), None)
+
+    def with_body(self, source: str, body: str) -> list[StoredItem]:
+        return list(self._select(source, "body = ? LIMIT 20", body))
+
+    def fresh(self, source: str) -> dict[str, tuple[bool, bool]]:
+        """By id, whether an item has yet to be exported as new, and whether it has yet to be announced."""
+        rows = self._connection.execute("SELECT id, export, announce FROM fresh WHERE source = ?", [source])
+        return {item_id: (bool(export), bool(announce)) for item_id, export, announce in rows}
+
+    def set_fresh(self, source: str, item_id: str, *, export: bool, announce: bool) -> None:
+        if export or announce:
+            self._connection.execute("REPLACE INTO fresh VALUES (?, ?, ?, ?)", [source, item_id, export, announce])
+        else:
+            self._connection.execute("DELETE FROM fresh WHERE source = ? AND id = ?", [source, item_id])
+
+    def to_review(self, source: str, now: float) -> list[StoredItem]:
+        return list(self._select(source, "review_at <= ?", now))
+
+    def next_review(self, source: str) -> float | None:
+        earliest: float | None = self._rows("min(review_at)", source, "review_at IS NOT NULL").fetchone()[0]
+        return earliest
+
+    def everything(self, source: str) -> Iterator[StoredItem]:
+        """All of a source's items, newest first. They may be saved meanwhile."""
+        rows = [row for (row,) in self._rows("rowid", source, f"1 {_NEWEST_FIRST}")]
+        for start in range(0, len(rows), _BATCH):
+            query = f"SELECT data FROM items WHERE rowid {_IN} {_NEWEST_FIRST}"
+            for (data,) in self._connection.execute(query, [_array(rows[start : start + _BATCH])]).fetchall():
+                yield decode(StoredItem, data)
+
+    def _rows(self, columns: str, source: str, condition: str, *values: object) -> sqlite3.Cursor:
+        query = f"SELECT {columns} FROM items WHERE source = ? AND {condition}"
+        return self._connection.execute(query, (source, *values))
+
+    def _select(self, source: str, condition: str, *values: object) -> Iterator[StoredItem]:
+        return (decode(StoredItem, data) for (data,) in self._rows("data", source, condition, *values))
+
+
+def _label(marks: Marks) -> str:
+    return f"{marks.title} {marks.date or ''}"
+
+
+def _array(values: Iterable[object]) -> str:
+    return json.dumps([value for value in values if value is not None])
