@@ -9,6 +9,7 @@ with Site() as site:
 """
 
 import hashlib
+import select
 import socket
 import threading
 from collections.abc import Iterable
@@ -54,6 +55,13 @@ class Raw:
 
 
 @dataclass
+class Tunnel:
+    """A proxy's answer to CONNECT, which joins the client to another site."""
+
+    site: "Site"
+
+
+@dataclass
 class Request:
     method: str
     path: str  # with the query; a whole address when the site is used as a proxy
@@ -68,7 +76,7 @@ def redirect(location, status=302, **headers):
 class Site:
     """`pages` maps a path, with or without its query, to a body, a Reply, a Raw or a function of the Request."""
 
-    def __init__(self, host="127.0.0.1", tls=None):
+    def __init__(self, host="127.0.0.1", tls=None, port=0):
         self.pages = {}
         self.requests = []
         self.most_at_once = 0
@@ -76,7 +84,7 @@ class Site:
         self._lock = threading.Lock()
         self._closing = threading.Event()
         self._connections = set()
-        self._server = _Server((host, 0), _Handler)
+        self._server = _Server((host, port), _Handler)
         self._server.site = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
@@ -161,6 +169,8 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(reply, Reply):
             return self._send(reply)
         self.close_connection = True
+        if isinstance(reply, Tunnel):
+            return self._join(reply.site)
         for piece in reply.pieces:
             self.wfile.write(piece)
             if site._closing.wait(reply.pause):
@@ -168,6 +178,13 @@ class _Handler(BaseHTTPRequestHandler):
         return None
 
     do_POST = do_HEAD = do_PUT = do_CONNECT = do_OPTIONS = do_GET
+
+    def _join(self, site):
+        with socket.create_connection((site.host, site.port)) as far:
+            self.wfile.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+            other_end = {self.connection: far, far: self.connection}
+            while data := (ready := select.select(list(other_end), [], [])[0][0]).recv(65536):
+                other_end[ready].sendall(data)
 
     def _send(self, reply):
         body = _encoded(reply.body)

@@ -11,6 +11,8 @@ ACCEPT_ENCODING = "gzip, deflate, br"
 GZIP_MAGIC = b"\x1f\x8b"
 SNIFF_BYTES = 512
 _STEP_BYTES = 1 << 16  # of compressed input at a time
+# Each costs time whatever its size, so a small body must not hold any number of them.
+_MOST_MEMBERS, _MOST_LAYERS = 5000, 3
 _GZIP, _ZLIB, _RAW_DEFLATE = 31, 15, -15  # zlib's `wbits`
 
 _MEDIA_TYPE = re.compile(r"(?:image|audio|video|font|model)/|application/(?:pdf|ogg|msword|(?:epub\+|g)?zip)\b")
@@ -47,7 +49,7 @@ def sniff_media(content_type: str, start: bytes, url: str) -> str | None:
 
 def decompress(body: bytes, content_encoding: str, limit: int) -> bytes:
     """Undo a Content-Encoding. Names that are no compression, such as `utf-8` or `none`, are ignored."""
-    for name in reversed(content_encoding.lower().replace(",", " ").split() if body else []):
+    for name in reversed(content_encoding.lower().replace(",", " ").split()[-_MOST_LAYERS:] if body else []):
         if name in ("gzip", "x-gzip"):
             body = _inflate(body, _GZIP, limit)
         elif name == "deflate":  # some servers leave out the zlib header
@@ -69,12 +71,14 @@ def _damaged() -> FetchError:
 
 def _inflate(body: bytes, wbits: int, limit: int) -> bytes:
     parts: list[bytes] = []
-    position = size = 0
+    position = size = members = 0
     stream = zlib.decompressobj(wbits)
     while position < len(body):
         if stream.eof:  # a gzip file may hold several members; anything else after the end is padding
             if not body.startswith(GZIP_MAGIC, position):
                 break
+            if (members := members + 1) > _MOST_MEMBERS:
+                raise _damaged()
             stream = zlib.decompressobj(wbits)
         step = body[position : position + _STEP_BYTES]
         try:

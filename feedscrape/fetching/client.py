@@ -73,6 +73,10 @@ class Client:
             self.manners.note(host, answer)
         return answer
 
+    async def close(self) -> None:
+        # Cancelling the task that awaits a download does not stop the download.
+        await self._crawler.engine.downloader.stop()
+
     async def _download(self, request: Request) -> Answer:
         started = monotonic()
         try:

@@ -3,17 +3,21 @@
 from functools import cached_property
 from typing import Any
 
+from scrapy.core.downloader.handlers import http11
 from twisted.internet._sslverify import ClientTLSOptions
 from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import TCP4ClientEndpoint, TCP6ClientEndpoint, wrapClientTLS
 from twisted.internet.error import ConnectError
 from twisted.internet.interfaces import IProtocol, IProtocolFactory, IStreamClientEndpoint
 from twisted.internet.ssl import AcceptableCiphers, CertificateOptions, platformTrust
+from twisted.python.failure import Failure
+from twisted.web._newclient import HEADER, STATUS
 from twisted.web.client import URI, Agent
 from twisted.web.iweb import IPolicyForHTTPS, IResponse
-from zope.interface import implementer
+from zope.interface import implementer  # type: ignore[import-untyped]
 
 ATTEMPT_SECONDS = 4  # for an address that has others behind it
+HEADER_BYTES = 512 * 1024  # in one response; Twisted would collect headers without end
 
 
 @implementer(IPolicyForHTTPS)
@@ -23,9 +27,10 @@ class SharedTrust:
     @cached_property
     def _options(self) -> CertificateOptions:
         ciphers = AcceptableCiphers.fromOpenSSLCipherString("DEFAULT")  # type: ignore[no-untyped-call]
-        return CertificateOptions(trustRoot=platformTrust(), acceptableCiphers=ciphers, fixBrokenPeers=True)
+        roots = platformTrust()  # type: ignore[no-untyped-call]
+        return CertificateOptions(trustRoot=roots, acceptableCiphers=ciphers, fixBrokenPeers=True)
 
-    def creatorForNetloc(self, hostname: bytes, port: int) -> ClientTLSOptions:
+    def creatorForNetloc(self, hostname: bytes, port: int) -> Any:
         return ClientTLSOptions(self._options._makeTLSConnection, hostname.decode("ascii"))
 
 
@@ -58,13 +63,41 @@ class PinnedAgent(Agent):
         self._reactor, self._pool = reactor, pool
         self._trust, self._addresses, self._timeout = trust, addresses, timeout
 
-    def _getEndpoint(self, uri: URI) -> IStreamClientEndpoint:
-        endpoint = _FirstToAnswer(self._reactor, self._addresses, uri.port, self._timeout)
+    def _getEndpoint(self, uri: URI) -> Any:
+        endpoint: Any = _FirstToAnswer(self._reactor, self._addresses, uri.port, self._timeout)
         if uri.scheme == b"https":
             return wrapClientTLS(self._trust.creatorForNetloc(uri.host, uri.port), endpoint)
         return endpoint
 
-    def _requestWithEndpoint(self, key: Any, *arguments: Any) -> Deferred[IResponse]:  # type: ignore[override]
+    def _requestWithEndpoint(self, key: Any, *arguments: Any) -> Deferred[IResponse]:
         # A connection that one source was allowed to open must not serve a source that was not.
         pooled: Any = (*key, self._addresses)
         return super()._requestWithEndpoint(pooled, *arguments)
+
+
+class _Connection(http11._TrackedHTTP11ClientProtocol):
+    _header_bytes = 0
+
+    def request(self, request: Any) -> Deferred[IResponse]:
+        self._header_bytes = 0
+        return super().request(request)
+
+    def dataReceived(self, data: bytes) -> None:
+        if self._parser is not None and self._parser.state in (STATUS, HEADER):
+            self._header_bytes += len(data)
+            if self._header_bytes > HEADER_BYTES:
+                self._giveUp(Failure(ValueError("too many headers")))  # type: ignore[no-untyped-call]
+                return
+        super().dataReceived(data)  # type: ignore[no-untyped-call]
+
+
+class _ConnectionFactory(http11._BoundedHTTP11ClientFactory):
+    def buildProtocol(self, addr: Any) -> Any:
+        connection = super().buildProtocol(addr)
+        connection.__class__ = _Connection  # Scrapy's factory has no hook for the class
+        return connection
+
+
+class Pool(http11._BoundedHTTPConnectionPool):
+    _factory = _ConnectionFactory
+    retryAutomatically = False  # the handler decides

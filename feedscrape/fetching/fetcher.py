@@ -53,7 +53,9 @@ class Fetcher:
             raise google_news.explain(error) from None
 
     async def close(self) -> None:
+        """Drop whatever is still in flight."""
         self._robots.close()
+        await self._client.close()
 
     async def _fetch(self, want: Want, *, polite: bool, form: bytes = b"") -> Page:
         chain = Chain(parse_target(want.url))
@@ -77,34 +79,59 @@ class Fetcher:
 
         transfer = Transfer(target, addresses, proxy, seconds, want.limit, documents_only=want.purpose == "article")
         headers = chosen_headers(target, want, options)
-        if cookies := chain.cookies():
-            headers["Cookie"] = "; ".join(filter(None, (headers.get("Cookie"), cookies)))
+        _add_cookies(headers, [chain.cookies()])
         if form:
             headers["Content-Type"] = "application/x-www-form-urlencoded;charset=UTF-8"
+        if want.browser:
+            answer = await self._render(want, replace(transfer, seconds=client.timeout), headers, delay)
+            reached = parse_target(answer.url)
+            if (reached.origin, reached.path) != (target.origin, target.path):
+                if answer.media:
+                    return Answer(answer.url, 302, {"location": reached.url}, cookies=answer.cookies)
+                await self._check_arrival(want, reached, polite)
+            if not answer.media:
+                return answer
+            # A feed or a media file has nothing to render, but may need the cookies that the browser earned.
+            _add_cookies(headers, answer.cookies)
+            transfer = replace(transfer, addresses=await client.approve(target, reach, indirect=bool(proxy)))
+        return await client.send(transfer, default_headers(want) | headers, delay, form)
+
+    async def _render(self, want: Want, transfer: Transfer, headers: dict[str, str], delay: float) -> Answer:
+        client = self._client
         if want.browser == "firecrawl":
-            answer = await firecrawl.scrape(client, self._settings, want, target, headers, delay)
-        elif want.browser == "chromium":
-            answer = await client.send(transfer, headers, delay, download_handler="chromium", render=(want, client))
+            answer = await firecrawl.scrape(client, self._settings, want, transfer.target, headers, delay)
         else:
-            return await client.send(transfer, default_headers(want) | headers, delay, form)
-        await self._check_arrival(want, target, parse_target(answer.url), polite)
-        return answer
+            answer = await client.send(transfer, headers, delay, download_handler="chromium", want=want, client=client)
+        return replace(answer, rendered=True)
 
     async def _admit(self, target: Target, proxy: Target | None, want: Want) -> float:
         async def download() -> bytes:
             robots = Want(f"{target.origin}/robots.txt", want.source, "article", rule_headers=want.rule_headers)
             return (await self._fetch(robots, polite=False)).body
 
-        return await self._robots.admit(target, proxy, download)
+        try:
+            return await self._robots.admit(target, proxy, download)
+        except FetchError as error:
+            # Firecrawl is for sites that this machine may be unable to reach.
+            if want.browser == "firecrawl" and error.kind not in ("robots", "held"):
+                return 0
+            raise
 
-    async def _check_arrival(self, want: Want, asked: Target, reached: Target, polite: bool) -> None:
+    async def _check_arrival(self, want: Want, reached: Target, polite: bool) -> None:
         """A browser moves on by itself, so where it ended is checked before its page is used."""
-        if replace(reached, fragment="") == replace(asked, fragment="", credentials=None):
-            return
         await self._client.approve(reached, reach_of(reached, want.source), indirect=True)
         options = options_for(reached, want)
         if polite and options.robots:
             await self._admit(reached, self._client.proxy(reached, options.proxy), want)
+
+
+def _add_cookies(headers: dict[str, str], cookies: list[str]) -> None:
+    """Add to the Cookie header. A cookie that is there already stays as it is."""
+    by_name: dict[str, str] = {}
+    for pair in filter(None, map(str.strip, ";".join([headers.get("Cookie", ""), *cookies]).split(";"))):
+        by_name.setdefault(pair.partition("=")[0], pair)
+    if any(cookies):
+        headers["Cookie"] = "; ".join(by_name.values())
 
 
 def _page(want: Want, chain: Chain, answer: Answer) -> Page:
@@ -117,7 +144,7 @@ def _page(want: Want, chain: Chain, answer: Answer) -> Page:
         url=target.url,
         body=bodies.unpack(answer.body, want.limit),
         content_type=headers.get("content-type", ""),
-        encoding="utf-8" if want.browser else options_for(target, want).encoding,
+        encoding="utf-8" if answer.rendered else options_for(target, want).encoding,
         status=answer.status,
         etag=headers.get("etag") or (want.etag if unchanged else None),
         last_modified=headers.get("last-modified") or (want.last_modified if unchanged else None),

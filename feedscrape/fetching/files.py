@@ -1,6 +1,7 @@
 """Reading the pages of a local source."""
 
 import mimetypes
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -44,7 +45,8 @@ def _locate(want: Want) -> Path:
 def _read(want: Want, path: Path) -> Page:
     url = want.url
     if path.is_dir():
-        return _read_index(want, path)
+        # A saved site links to folders, as a web server would serve them.
+        return read_file(replace(want, url=(path / "index.html").as_uri()))
     size = path.stat().st_size
     if not path.is_file():  # reading a pipe would never end
         raise FetchError("file", f"{path.name!r} is not a regular file")
@@ -59,8 +61,3 @@ def _read(want: Want, path: Path) -> Page:
             raise too_large(want.limit)
         body = start + file.read()
     return Page(url, bodies.unpack(body, want.limit), content_type, want.source.http.encoding)
-
-
-def _read_index(want: Want, folder: Path) -> Page:
-    """A saved site links to folders, as a web server would serve them."""
-    return read_file(Want((folder / "index.html").as_uri(), want.source, want.purpose))

@@ -108,7 +108,7 @@ def _page_answer(html: object, metadata: dict[str, Any], target: Target) -> Answ
     status = status if isinstance(status, int) else 200
     url = url if isinstance(url, str) and url else target.url
     if isinstance(content_type, str) and bodies.is_media_type(content_type):
-        return Answer(url, status, {"content-type": content_type}, media=True)
+        return Answer(url, status, {}, media=True)
     if not isinstance(html, str) and status < 300:
         raise FetchError("firecrawl", "Firecrawl's reply holds no HTML")
     body = html.encode(errors="replace") if isinstance(html, str) else b""

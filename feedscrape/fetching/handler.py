@@ -17,7 +17,7 @@ from twisted.web.http import PotentialDataLoss
 from twisted.web.http_headers import Headers
 
 from feedscrape.fetching import bodies
-from feedscrape.fetching.connections import PinnedAgent, SharedTrust
+from feedscrape.fetching.connections import PinnedAgent, Pool, SharedTrust
 from feedscrape.fetching.failures import explain
 from feedscrape.fetching.targets import Target
 from feedscrape.fetching.wants import FetchError, timed_out, too_large
@@ -47,8 +47,9 @@ class GuardedHandler(http11.HTTP11DownloadHandler):
         super().__init__(crawler)
         self._reactor: Any = reactor
         self._trust = SharedTrust()
-        self._pool.retryAutomatically = False
-        self._fresh = http11._BoundedHTTPConnectionPool(self._reactor, limit=0, keepalive_timeout=0)
+        self._pool = Pool(self._reactor, self._pool_size_total, self._keepalive_timeout)
+        self._pool.maxPersistentPerHost = self._pool_size_per_host
+        self._fresh = Pool(self._reactor, limit=0, keepalive_timeout=0)
 
     async def download_request(self, request: Request) -> Response:
         transfer: Transfer | None = request.meta.get("transfer")

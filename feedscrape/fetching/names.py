@@ -6,7 +6,7 @@ from contextlib import suppress
 from threading import Thread
 
 from feedscrape.fetching.targets import is_literal
-from feedscrape.fetching.wants import FetchError
+from feedscrape.fetching.wants import unresolved
 
 FAILURE_SECONDS = 30  # how long a failed look-up is remembered
 MOST_ADDRESSES = 4  # tried for one name, of each family
@@ -31,8 +31,7 @@ class Resolver:
         if found is None:
             found = await asyncio.shield(self._pending.get(host) or self._start(host))
         if not found:
-            advice = "Check the address, and this machine's network."
-            raise FetchError("dns", f"The name {host} could not be resolved", advice, host_down=True)
+            raise unresolved(host)
         return found
 
     def _start(self, host: str) -> asyncio.Future[Addresses]:

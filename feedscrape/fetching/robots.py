@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 ROBOTS_BYTES = 500 * 1024  # read from one file, as the RFC asks
 LONGEST_CRAWL_DELAY = 10  # seconds; some sites ask for hours, and a run has to end
 _RESTRICTION = re.compile(rb"(?:disallow|crawl-delay)[ \t]*:[ \t]*[^\s#]", re.IGNORECASE)
-# Failures that the page itself would meet too, or that leave the site's wishes unknown.
-_UNREACHABLE = ("timeout", "dns", "refused", "proxy", "held")
+_UNREACHABLE = ("dns", "refused", "proxy", "held")  # the page itself would meet these too
 
 
 class Robots:
@@ -63,8 +62,9 @@ async def _load(target: Target, download: Callable[[], Awaitable[bytes]]) -> byt
     except FetchError as error:
         if error.kind in _UNREACHABLE:
             return copy(error)  # without the traceback and all that it keeps alive
-        if error.kind == "status" and error.host_down:
-            return FetchError("status", f"{error.text} for its robots.txt", _advice(target), True, error.status)
+        if error.kind in ("status", "timeout") and error.host_down:  # the site's wishes are unknown
+            text = f"{error.text}, when asked for its robots.txt"
+            return FetchError(error.kind, text, _advice(target), True, error.status)
         return b""
     return body if _RESTRICTION.search(body) else b""
 

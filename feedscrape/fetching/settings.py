@@ -11,7 +11,6 @@ __all__ = [
     "DOWNLOAD_HANDLERS_BASE",
     "DOWNLOAD_HANDLERS_BY_NAME",
     "DOWNLOAD_VERIFY_CERTIFICATES",
-    "PLAYWRIGHT_PROCESS_REQUEST_HEADERS",
     "RESPONSE_MAX_ACTIVE_SIZE",
     "USER_AGENT",
 ]
@@ -35,6 +34,3 @@ DOWNLOAD_HANDLERS_BASE = {
     "https": "feedscrape.fetching.handler.GuardedHandler",
 }
 DOWNLOAD_HANDLERS_BY_NAME = {"chromium": "feedscrape.fetching.chromium.handler.ChromiumHandler"}
-
-# scrapy-playwright would send a page's headers on to every host that it redirects to.
-PLAYWRIGHT_PROCESS_REQUEST_HEADERS = None

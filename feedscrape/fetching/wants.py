@@ -46,6 +46,7 @@ class Answer:
     cookies: list[str] = field(default_factory=list)  # the Set-Cookie headers
     seconds: float = 0  # how long it took, not counting the wait for its turn
     media: bool = False  # not a document, so the body was left on the server
+    rendered: bool = False  # the body is a browser's DOM, in UTF-8
 
 
 class FetchError(Exception):
@@ -79,3 +80,8 @@ def too_large(limit: int) -> FetchError:
 def timed_out(host: str, seconds: float) -> FetchError:
     text = f"The request to {host} timed out after {seconds:.3g} s"
     return FetchError("timeout", text, "If the site is only slow, raise FEEDSCRAPE_TIMEOUT.", host_down=True)
+
+
+def unresolved(host: str) -> FetchError:
+    advice = "Check the address, and this machine's network."
+    return FetchError("dns", f"The name {host} could not be resolved", advice, host_down=True)
