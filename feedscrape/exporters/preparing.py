@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 from mimetypes import MimeTypes
 
 from feedscrape.items import Channel, Enclosure, Feed, Item
@@ -16,7 +17,6 @@ _TAG = re.compile(r"<[a-zA-Z/!]")
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
 _MORE_TYPES = {".m4a": "audio/mp4", ".m4b": "audio/mp4", ".m4v": "video/mp4", ".ogg": "audio/ogg"}
 _MORE_TYPES |= {".flac": "audio/flac", ".webp": "image/webp", ".epub": "application/epub+zip"}
-_TYPES = MimeTypes().types_map[True] | _MORE_TYPES  # Python's own table, so that output is the same on any machine
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8})*")
 _USER_AND_PASSWORD = re.compile(r"^(https?://)[^/?#]*@", re.I)
 
@@ -102,13 +102,19 @@ def _moment(moment: datetime) -> datetime:
     return (moment.astimezone(UTC) if offset and offset.seconds % 60 else moment).replace(microsecond=0)
 
 
+@cache
+def _types_by_suffix() -> dict[str, str]:
+    """From Python's own table and not the system's, so that output is the same on any machine."""
+    return MimeTypes().types_map[True] | _MORE_TYPES
+
+
 def _enclosure(enclosure: Enclosure, local: bool) -> Enclosure | None:
     url = safe_address(enclosure.url, local=local, link=True)
     if url is None:
         return None
     stated = _MEDIA_TYPE.match((enclosure.type or "").strip())
     suffix = "." + re.split("[?#]", url)[0].rpartition(".")[2].lower()
-    media_type = stated[0].lower() if stated else _TYPES.get(suffix, "application/octet-stream")
+    media_type = stated[0].lower() if stated else _types_by_suffix().get(suffix, "application/octet-stream")
     return Enclosure(url, media_type, enclosure.length if enclosure.length and enclosure.length > 0 else None)
 
 

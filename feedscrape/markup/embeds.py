@@ -44,7 +44,7 @@ def settle_embeds(root: Element, *, keep_players: bool) -> None:
             remove(node)
     if not keep_players:
         for node in list(root.iter("video", "audio")):
-            if address := next(filter(None, (part.get("src") for part in node.iter(node.tag, "source"))), None):
+            if address := next(filter(None, (part.get("src") for part in node.iter("video", "audio", "source"))), None):
                 _make_link(node, address)
 
 

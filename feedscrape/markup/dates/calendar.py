@@ -46,6 +46,7 @@ _YEAR_MONTH = re.compile(rf"(?P<year>\d{{4}})(?:\sm\.)?{_GAP}{_MONTH}{_GAP}(?P<d
 _YEAR_AFTER_TIME = re.compile(r"\s\d\d:\d\d:\d\d\s(?:[A-Z]{3,4}\s|[-+]\d{4}\s)?(\d{4})\b")  # as Unix prints dates
 _DOTTED_DAY = re.compile(r"(\d\d)\.(\d\d)\.(?=,?\s|$)")
 _MONTH_DAY = re.compile(r"(\d\d)[-/](\d\d)(?=\s\d\d?:\d\d|\s*$)")
+_TIME_FOLLOWS = re.compile(r",?\s\d\d?:\d\d")
 _NOT_A_DATE = re.compile(r"(?:\d[-./]|[$€£¥#+]|\bv|\b(?:version|ver|tel|phone|fax)[.:]?\s?)$", re.I)
 _GLUED_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ]+$")
 _LOOK_BACK = 20  # characters: the longest month name, and a gap
@@ -93,7 +94,7 @@ def _separated(text: str, start: int, context: DateContext) -> Printed | None:
     if match := _YEAR_LAST.match(text, start):
         first, separator, second, last = match.groups()
         if len(last) == 2:
-            if separator != "/" and len(first + second) < 4:
+            if separator != "/" and len(first + second) < 4 and not _TIME_FOLLOWS.match(text, match.end()):
                 return None  # a version or a score: 3.9.18, 2-1-10
             if _short_year_leads(context):
                 return Printed(_year(first, context), int(second), int(last), match.span())

@@ -21,6 +21,7 @@ _PART = re.compile(
     r"(?P<words>[^\d|·•,:()–—\s][^\d|·•,:()–—]{1,24}?)"
     r"(?=\s?(?:$|[|·•,)–—]|-\s)|\sby\s|(?:\s[^\W\d]{1,4}\.?){0,2}\s?\d\d?(?:[:.h]\d\d|\s?[ap]m))"
 )
+_LARGER_PART = re.compile(r"(?<!\d)(\d{1,3})\s?([^\W\d]+)(?:,|\sand)?\s?$")  # of "8 years, 2 months ago"
 _SPACE_OR_DOT = re.compile(r"[\s.]+")
 _UNSPACED = "\u0e00"  # Thai and the East Asian scripts, which lie above it, put no space after a word
 _LOOK_AROUND = 30  # characters: the longest phrase on either side of its number
@@ -61,6 +62,12 @@ def _ago(text: str, count: re.Match[str], names: tuple[str, ...]) -> tuple[int, 
             continue
         seconds = (int(count[1]) if count[1] else _COUNTS[count[2]]) * _SECONDS[unit]
         start = text.rindex(before, 0, count.start())
+        if not before and (larger := _LARGER_PART.search(text, max(0, start - _LOOK_AROUND), start)):
+            ending = after.split()[-1] if " " in after else after[-1]
+            for _, words, larger_unit in ago_phrases(names).get(larger[2][0], ()):
+                if words.replace(" ", "") == larger[2] + ending and _SECONDS[larger_unit] > _SECONDS[unit]:
+                    seconds, start = seconds + int(larger[1]) * _SECONDS[larger_unit], larger.start()
+                    break
         end = count.end()
         for word in after.split():
             end = text.index(word, end) + len(word)

@@ -53,7 +53,7 @@ def _entry(item: Object, channel: Channel, address: str) -> Entry:
     )
     return Entry(
         id=values.line(_text(item, "id")),
-        title=values.line(_text(item, "title")),
+        title=values.unescaped(_text(item, "title")),
         link=link,
         summary=values.text_as_html(_text(item, "summary") or "") or None,
         content=values.placed(content, values.content_base(link, channel.link, address)),

@@ -16,15 +16,23 @@ from feedscrape.markup.parsing import printable
 # Plain elements with these names are what feedparser finds in place of an id, and of a run of extension elements.
 OWN_ID, PERMALINK, LIFTED = "ownid", "ownpermalink", "lifted"
 
-_CDATA_OR_COMMENT = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
+_CDATA_OR_COMMENT = r"<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+|<!--.*?(?:-->|\Z)"
 _ATTRIBUTES = r"""(?:[^<>"'/]++|"[^"<]*+"|'[^'<]*+'|["']|/(?!>))*+"""
 _FIRST_TAG = re.compile(rf"{_CDATA_OR_COMMENT}|<!ENTITY[^>]*|<((?:[\w.-]++:)?+([\w.-]++))({_ATTRIBUTES})", re.S)
-_SERVER_NOISE = frozenset({"br", "b", "p", "pre", "script"})  # PHP's warnings, before the feed itself
-_AMPERSAND = re.compile(
-    rf"{_CDATA_OR_COMMENT}|&(?!(?:amp|lt|gt|quot|apos);)(#\d{{1,7}};|#[xX][\da-fA-F]{{1,6}};|\w+;)?", re.S
-)
+# PHP's warnings, or the start of a page template, may come before the feed itself.
+_SERVER_NOISE = frozenset({"br", "b", "p", "pre", "script", "html", "body"})
+_UNUSUAL_REFERENCE = "&(?!(?:amp|lt|gt|quot|apos);)"
+_AMPERSAND = re.compile(rf"{_CDATA_OR_COMMENT}|{_UNUSUAL_REFERENCE}(#\d{{1,7}};|#[xX][\da-fA-F]{{1,6}};|\w+;)?", re.S)
 _DECLARATION = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']([^"'<>]*)""")
-_NAMESPACE_MARKS = {"itunes.com/dtds/podcast": "itunes", "yahoo.com/mrss": "media", "podcastindex": "podcast"}
+_NAMESPACE_MARKS = {"itunes.com/dtds/podcast": "itunes", "podcastindex": "podcast"}
+_NAMESPACE_MARKS |= {"yahoo.com/mrss": "media", "rssboard.org/media-rss": "media"}
+_ESSENTIALS = (
+    "</title>",
+    "</link>|<link [^<>]*/>",
+    "</own(?:id|permalink)>",
+    "</(?:pubDate|published|updated)>",
+    "</(?:description|summary)>",
+)
 _NO_PERMALINK = re.compile(r"""ispermalink\s*=\s*["']false""", re.I)
 
 
@@ -33,7 +41,7 @@ class Outline:
     xml: str = ""  # from the root element on, so that no entity is declared
     runs: list[str] = field(default_factory=list)  # the extension elements that `<liftedN/>` stands for
     entries: int = 0
-    cut_off: bool = False  # the text ends early; `xml` then ends with the last whole entry
+    cut_off: bool = False  # the text ends early; no unfinished element is in `xml`
 
 
 def find_root(text: str) -> re.Match[str] | None:
@@ -53,7 +61,9 @@ def outline(text: str) -> Outline:
     root = find_root(text)
     if root is None:
         return Outline()
-    text = _AMPERSAND.sub(_mend_reference, text[root.start() :])
+    text = text[root.start() :]
+    if re.search(_UNUSUAL_REFERENCE, text):
+        text = _AMPERSAND.sub(_mend_reference, text)
     return _Scan(text, root[1]).run()
 
 
@@ -78,6 +88,16 @@ def _extension_prefixes(text: str) -> dict[str, str]:
             if mark in address.lower():
                 prefixes[prefix] = usual
     return prefixes
+
+
+def _whole_part(entry: str) -> str:
+    """The finished elements of an entry that breaks off, if they include all that it needs to be published."""
+    start = re.search(r"<(item|entry)[\s>]", entry)
+    ends = [re.compile(essential).search(entry, start.end()) for essential in _ESSENTIALS] if start else []
+    if not start or not all(ends):
+        return ""
+    part = entry[: max(end.end() for end in ends if end)]
+    return f"{part}</{start[1]}>" if part.count("<![CDATA[") == part.count("]]>") else ""
 
 
 class _Scan:
@@ -108,11 +128,14 @@ class _Scan:
                 self._lift(tag)
             elif tag["id"] and not self.open:
                 self._rename_id(tag)
+            elif tag["entry"] and tag["empty"]:  # inside another entry, it would split that in two
+                self._keep_through(tag.start())
+                self.position = tag.end()
             elif tag["entry"] or tag["name"] in {self.root, "channel"}:
                 self._keep_through(tag.end())
                 if tag["entry"]:
-                    in_entry = not (tag["end"] or tag["empty"])
-                    entries += not tag["end"]
+                    in_entry = not tag["end"]
+                    entries += in_entry
                     whole = whole if in_entry else len(self.kept)
                 elif tag["name"] == self.root and (tag["end"] or tag["empty"]):
                     closed = True
@@ -123,7 +146,8 @@ class _Scan:
         runs = ["".join(run) for run in self.runs]
         if closed:
             return Outline("".join(self.kept), runs, entries)
-        return Outline("".join(self.kept[:whole]), runs, entries - in_entry, cut_off=True)
+        last = _whole_part("".join(self.kept[whole:])) if in_entry else ""
+        return Outline("".join(self.kept[:whole]) + last, runs, entries - (in_entry and not last), cut_off=True)
 
     def _keep_through(self, end: int) -> None:
         if self.open:  # never closed, so where it ends is unknown

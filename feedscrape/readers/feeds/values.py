@@ -16,8 +16,13 @@ from feedscrape.markup.parsing import html_to_text, inner_html, parse_fragment, 
 # Only these mark a title as HTML: "Using <dialog>" and "Vec<T>" are text.
 _FORMATTING = re.compile(r"</(?:a|b|cite|code|div|em|font|h\d|i|p|small|span|strong|su[bp]|u)>|<br ?/>|<img\s", re.I)
 _REFERENCE = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w+);")
-_RELATIVE = re.compile(r"""(?:href|src|poster|cite|data)\s*=\s*+["']?+(?!https?://|mailto:|#|data:)|srcset""", re.I)
-_LAZY = re.compile(r"<noscript|\sdata-(?:src|lazy|original)")
+# Begins with "=" so that the search skips ahead quickly.
+_RELATIVE = re.compile(
+    r"""=(?:(?<=srcset=)|(?:(?<=href=)|(?<=src=)|(?<=poster=)|(?<=cite=)|(?<=data=)|(?<=\s=))"""
+    r"""\s*+["']?+(?!https?://|mailto:|#|data:))""",
+    re.I,
+)
+_LAZY_MARKS = ("<noscript", "data-src", "data-lazy", "data-original")
 
 
 def line(text: str | None) -> str | None:
@@ -28,6 +33,11 @@ def plain_text(text: str | None) -> str | None:
     """A title or a name, from a field that some feeds fill with text and others with HTML."""
     if text and _FORMATTING.search(text):
         return line(html_to_text(text))
+    return unescaped(text)
+
+
+def unescaped(text: str | None) -> str | None:
+    """Text that its feed escaped once too often."""
     return line(_REFERENCE.sub(lambda reference: unescape(reference[0]), text or ""))
 
 
@@ -54,7 +64,7 @@ def placed(html: str | None, base: str) -> str | None:
     """HTML with absolute addresses, and its lazily loaded images in place."""
     if not html or not html.strip():
         return None
-    lazy = _LAZY.search(html)
+    lazy = any(mark in html for mark in _LAZY_MARKS)
     if not lazy and not _RELATIVE.search(html):
         return html
     root = parse_fragment(html)

@@ -16,7 +16,7 @@ from feedscrape.readers.feeds.outline import LIFTED, OWN_ID, PERMALINK, outline
 
 Parsed = dict[str, Any]  # feedparser's results, without the aliases and warnings of its own kind of dictionary
 
-_EMAIL_AND_NAME = re.compile(r"\S+@\S+\s*\((.+)\)")
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w.-]++")
 
 
 def read_xml_feed(text: str, address: str, context: DateContext) -> Listing:
@@ -33,16 +33,26 @@ def read_xml_feed(text: str, address: str, context: DateContext) -> Listing:
     for item in map(dict, parsed["entries"]):
         entry = _entry(item, listing.channel, address, is_atom)
         extend_entry(entry, _runs(item, document.runs), address)
-        if entry != Entry():
+        printed = (item.get("published") or item.get("created"), item.get("updated"))
+        if entry != Entry() or any(printed):
             if is_atom:  # an Atom feed's author is that of every entry that names none
                 entry.author = entry.author or listing.channel.author
             listing.entries.append(entry)
-            dates.append((item.get("published") or item.get("created"), item.get("updated")))
+            dates.append(printed)
     values.set_dates(listing, dates, context)
     if document.cut_off:
-        cause = f"The feed breaks off after {len(listing.entries)} whole entries; any that follow are missing"
+        cause = f"The feed breaks off after {len(listing.entries)} entries, and the rest of it is missing"
         listing.problems.append(Problem("feed-cut-off", cause))
+    if _is_garbled(text):
+        advice = "Name its encoding, such as `http: {encoding: cp1252}`."
+        listing.problems.append(Problem("feed-encoding", "The feed is not in the encoding that it declares", advice))
     return listing
+
+
+def _is_garbled(text: str) -> bool:
+    """Whether most letters beyond ASCII could not be decoded. A few are only a summary cut in mid-letter."""
+    lost = text.count("\ufffd")
+    return lost > 2 and 2 * lost > len(text) - len(text.encode("ascii", "ignore"))
 
 
 def _parse(xml: str, address: str) -> Parsed:
@@ -92,12 +102,15 @@ def _entry(item: Parsed, channel: Channel, address: str, is_atom: bool) -> Entry
     content = max(item.get("content", ()), key=lambda part: ("html" in part["type"], len(part["value"])), default=None)
     files = [link for link in item.get("links", ()) if link.get("rel") == "enclosure"]
     enclosures = [values.enclosure(file.get("href"), file.get("type"), file.get("length"), address) for file in files]
+    body = _html(content, base, address)
+    if not is_atom and body and summary and content and content["type"] == "text/plain" and len(body) < len(summary):
+        body = None  # feedparser takes any second description, however deeply nested, for the content
     entry = Entry(
         id=permalink or _string(item, OWN_ID) or _string(item, "id"),
         title=_title(item, "title", is_atom),
         link=link,
         summary=summary,
-        content=_html(content, base, address),
+        content=body,
         author=_author(item),
         contributors=_names(item.get("contributors", ())),
         categories=_distinct([tag.get("label") or tag.get("term") for tag in item.get("tags", ())]),
@@ -116,12 +129,12 @@ def _link(parsed: Parsed) -> str | None:
     """The first alternate link, a web page for choice. Never the feed's own address or its hub."""
     links = [link for link in parsed.get("links", ()) if link.get("rel") == "alternate" and link.get("href")]
     best = max(links, key=lambda link: "html" in link.get("type", ""), default=None)
-    return _string(parsed, "feedburner_origlink") or (best["href"] if best else None)
+    return best["href"] if best else None
 
 
 def _title(parsed: Parsed, key: str, is_atom: bool) -> str | None:
     detail = parsed.get(f"{key}_detail") or {}
-    text = detail.get("value") or parsed.get(key)
+    text = parsed.get(key)  # the detail's own value may be that of a nested element, such as an author's job title
     if not isinstance(text, str):
         return None
     if detail.get("type") == "application/xhtml+xml":
@@ -138,11 +151,10 @@ def _html(detail: Parsed | None, base: str, address: str) -> str | None:
 
 
 def _author(parsed: Parsed) -> str | None:
-    if names := _names(parsed.get("authors", ())):
-        return ", ".join(names)
-    text = _string(parsed, "author")
-    named = _EMAIL_AND_NAME.fullmatch(text or "")
-    return values.plain_text(named[1] if named else text)
+    names, text = _names(parsed.get("authors", ())), _string(parsed, "author") or ""
+    if len(names) <= 1 and _EMAIL.search(text):  # feedparser mangles the name beside an address with a long ending
+        return values.plain_text(_EMAIL.sub("", text).strip(" ()<>")) or text
+    return ", ".join(names) or values.plain_text(text)
 
 
 def _names(people: list[Parsed]) -> list[str]:
