@@ -271,3 +271,9 @@ def test_real_feeds_are_read_and_republished():
         if expected["first_link"]:
             assert listing.entries[0].link == urljoin(ADDRESS, expected["first_link"]), expected["file"]
         check_output(as_feed(listing, NOW))
+
+
+@pytest.mark.parametrize("element", ["<links>x</links>", "<authors>x</authors>", '<created by="x"/>', '<logo a="b"/>'])
+def test_a_feeds_own_elements_cost_no_entry(element):
+    [entry] = read(rss(f"<title>Ferry</title><link>/a</link>{element}", channel=element)).entries
+    assert (entry.title, entry.link) == ("Ferry", "https://harbour.example/a")

@@ -33,7 +33,7 @@ def read_xml_feed(text: str, address: str, context: DateContext) -> Listing:
     for item in map(dict, parsed["entries"]):
         entry = _entry(item, listing.channel, address, is_atom)
         extend_entry(entry, _runs(item, document.runs), address)
-        printed = (item.get("published") or item.get("created"), item.get("updated"))
+        printed = (_string(item, "published") or _string(item, "created"), _string(item, "updated"))
         if entry != Entry() or any(printed):
             if is_atom:  # an Atom feed's author is that of every entry that names none
                 entry.author = entry.author or listing.channel.author
@@ -64,7 +64,7 @@ def _parse(xml: str, address: str) -> Parsed:
         result = feedparser.parse(
             BytesIO(xml.encode()), response_headers=headers, resolve_relative_uris=False, sanitize_html=False
         )
-    except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
+    except (ArithmeticError, AssertionError, AttributeError, LookupError, NameError, TypeError, ValueError) as error:
         raise ReadError(
             Problem("feed-unreadable", f"The feed is too broken to read ({error!r})", level="failed")
         ) from error
@@ -82,10 +82,11 @@ def _channel(head: Parsed, address: str, is_atom: bool) -> Channel:
         title=_title(head, "title", is_atom),
         description=_title(head, "subtitle", is_atom),
         link=resolved(_link(head), address),
-        language=values.line(head.get("language")),
+        language=_string(head, "language"),
         author=_author(head),
         image=resolved(
-            (isinstance(image, dict) and image.get("href")) or head.get("logo") or head.get("icon"), address
+            (isinstance(image, dict) and _string(image, "href")) or _string(head, "logo") or _string(head, "icon"),
+            address,
         ),
     )
 
@@ -99,11 +100,18 @@ def _entry(item: Parsed, channel: Channel, address: str, is_atom: bool) -> Entry
     base = values.content_base(link, channel.link, address)
     # feedparser copies content into `summary`, but not into `summary_detail`.
     summary = _html(item.get("summary_detail"), base, address)
-    content = max(item.get("content", ()), key=lambda part: ("html" in part["type"], len(part["value"])), default=None)
-    files = [link for link in item.get("links", ()) if link.get("rel") == "enclosure"]
+    content = max(_several(item, "content"), key=_richness, default=None)
+    files = [link for link in _several(item, "links") if link.get("rel") == "enclosure"]
     enclosures = [values.enclosure(file.get("href"), file.get("type"), file.get("length"), address) for file in files]
     body = _html(content, base, address)
-    if not is_atom and body and summary and content and content["type"] == "text/plain" and len(body) < len(summary):
+    if (
+        not is_atom
+        and body
+        and summary
+        and content
+        and content.get("type") == "text/plain"
+        and len(body) < len(summary)
+    ):
         body = None  # feedparser takes any second description, however deeply nested, for the content
     entry = Entry(
         id=permalink or _string(item, OWN_ID) or _string(item, "id"),
@@ -112,8 +120,8 @@ def _entry(item: Parsed, channel: Channel, address: str, is_atom: bool) -> Entry
         summary=summary,
         content=body,
         author=_author(item),
-        contributors=_names(item.get("contributors", ())),
-        categories=_distinct([tag.get("label") or tag.get("term") for tag in item.get("tags", ())]),
+        contributors=_names(_several(item, "contributors")),
+        categories=_distinct([tag.get("label") or tag.get("term") for tag in _several(item, "tags")]),
         enclosures=list({file.url: file for file in enclosures if file}.values()),
     )
     entry.image = next((file.url for file in entry.enclosures if (file.type or "").startswith("image/")), None)
@@ -125,11 +133,21 @@ def _string(parsed: Parsed, key: str) -> str | None:
     return values.line(value) if isinstance(value, str) else None
 
 
+def _several(parsed: Parsed, key: str) -> list[Parsed]:
+    """A feed's own element named `links` or `authors` replaces feedparser's list of that name with its text."""
+    value = parsed.get(key)
+    return value if isinstance(value, list) else []
+
+
+def _richness(content: Parsed) -> tuple[bool, int]:
+    return "html" in content.get("type", ""), len(content["value"])
+
+
 def _link(parsed: Parsed) -> str | None:
     """The first alternate link, a web page for choice. Never the feed's own address or its hub."""
-    links = [link for link in parsed.get("links", ()) if link.get("rel") == "alternate" and link.get("href")]
+    links = [link for link in _several(parsed, "links") if link.get("rel") == "alternate" and link.get("href")]
     best = max(links, key=lambda link: "html" in link.get("type", ""), default=None)
-    return best["href"] if best else None
+    return best["href"] if best else _string(parsed, "link")
 
 
 def _title(parsed: Parsed, key: str, is_atom: bool) -> str | None:
@@ -143,15 +161,16 @@ def _title(parsed: Parsed, key: str, is_atom: bool) -> str | None:
 
 
 def _html(detail: Parsed | None, base: str, address: str) -> str | None:
-    if not detail or not detail["type"].endswith(("html", "xml", "plain", "markdown")):
+    media_type = detail.get("type", "text/html") if detail else ""
+    if not detail or not media_type.endswith(("html", "xml", "plain", "markdown")):
         return None
-    html = detail["value"] if detail["type"].endswith("ml") else values.loose_html(detail["value"])
+    html = detail["value"] if media_type.endswith("ml") else values.loose_html(detail["value"])
     stated = resolved(detail.get("base"), address)
     return values.placed(html, stated if stated and stated != address else base)
 
 
 def _author(parsed: Parsed) -> str | None:
-    names, text = _names(parsed.get("authors", ())), _string(parsed, "author") or ""
+    names, text = _names(_several(parsed, "authors")), _string(parsed, "author") or ""
     if len(names) <= 1 and _EMAIL.search(text):  # feedparser mangles the name beside an address with a long ending
         return values.plain_text(_EMAIL.sub("", text).strip(" ()<>")) or text
     return ", ".join(names) or values.plain_text(text)
