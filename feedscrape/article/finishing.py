@@ -1,18 +1,15 @@
 """The last touches to an article's content, whether a rule or the model chose it."""
 
+from functools import cache
+
 from lxml import etree
 
-from feedscrape.article.media import srcset_candidates
 from feedscrape.article.wording import same_words
-from feedscrape.markup.addresses import absolute
+from feedscrape.markup.links import resolved, rewrite_addresses
 from feedscrape.markup.parsing import BLOCK_TAGS, Element, outer_html, remove
 
 _NEVER_SHOWN = ("script", "style", "template", "noscript", "link", "meta", "title")
 _MEDIA = ("img", "iframe", "video", "audio", "embed", "object", "math", "svg")
-_ADDRESSES = {"a": ("href",), "img": ("src",), "video": ("src", "poster"), "object": ("data",)} | dict.fromkeys(
-    ("iframe", "audio", "source", "track", "embed"), ("src",)
-)
-_WHOLE_ADDRESS = ("https://", "http://", "data:", "mailto:")
 # As the outermost tag, these would be stray markup or the frame of a page.
 _NO_CONTAINERS = frozenset({"html", "body", "td", "th", "li", "dd", "form", "main", "header", "footer", "aside"})
 _HEADINGS_TRIED = 3  # the headline may follow a kicker, but a later heading that repeats it is the author's
@@ -45,31 +42,17 @@ def _drop_headline(content: Element, title: str) -> None:
 
 
 def _resolve_addresses(content: Element, base: str) -> None:
-    targets = None
-    for node in content.iter(*_ADDRESSES):
-        for name in _ADDRESSES[str(node.tag)]:
-            address = node.get(name)
-            if not address or address.startswith(_WHOLE_ADDRESS):
-                continue
-            if address.startswith("#"):
-                if targets is None:
-                    targets = set(content.xpath(".//@id | .//a/@name", smart_strings=False))
-                if address[1:] in targets:
-                    continue  # a footnote, which is here with the text
-            if resolved := absolute(address, base):
-                node.set(name, resolved)
-            else:
-                del node.attrib[name]
-        if node.tag != "a" and (srcset := node.get("srcset")):
-            node.set("srcset", _resolve_set(srcset, base))
+    @cache
+    def targets() -> set[str]:
+        return set(content.xpath(".//@id | .//a/@name", smart_strings=False))
 
+    def resolve(tag: str, address: str) -> str | None:
+        # A link to a footnote stays within the article.
+        return (
+            address if tag == "a" and address.startswith("#") and address[1:] in targets() else resolved(address, base)
+        )
 
-def _resolve_set(srcset: str, base: str) -> str:
-    candidates = (
-        (address if address.startswith(_WHOLE_ADDRESS) else absolute(address, base), descriptor)
-        for address, descriptor in srcset_candidates(srcset)
-    )
-    return ", ".join(f"{address} {descriptor}".rstrip() for address, descriptor in candidates if address)
+    rewrite_addresses(content, resolve)
 
 
 def _inherit_direction(content: Element) -> None:

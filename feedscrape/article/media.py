@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from lxml import etree
 
+from feedscrape.markup.links import srcset_candidates
 from feedscrape.markup.parsing import Element, remove
 
 WIDEST_USEFUL = 1600  # pixels; a larger rendition only costs the reader's bandwidth
@@ -23,8 +24,6 @@ _PLACEHOLDER = re.compile(
 )
 _SMALLEST_INLINE_PICTURE = 4000  # characters of a data: address; shorter ones are blurred or blank stand-ins
 _PICTURE_ADDRESS = re.compile(r"[^\s{}\"]+\.(?:jpe?g|png|webp|gif|avif)(?:\?\S*)?", re.I)
-# As in the HTML standard: an address runs to white space, so it may hold commas.
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s+([^,]*),?|$)")
 _DESCRIPTOR = re.compile(r"(\d{1,6}(?:\.\d+)?)([wx])")
 _NOMINAL_WIDTH = 700  # pixels that "1x" is taken for
 _PLAYERS = {
@@ -52,9 +51,10 @@ def repair_media(root: Element, lazy_attributes: Sequence[str] = ()) -> None:
         etree.strip_tags(picture, "source")
 
 
-def srcset_candidates(srcset: str) -> list[tuple[str, str]]:
-    """The addresses of a `srcset`, each with its descriptor, such as "800w"."""
-    return [(address, descriptor.strip()) for address, descriptor in _CANDIDATE.findall(srcset.rstrip(", \t\r\n"))]
+def pixels(node: Element, dimension: str, unknown: int) -> int:
+    """The width or height that an element states."""
+    stated = node.get(dimension, "").removesuffix("px")[:6]
+    return int(stated) if stated.isdecimal() else unknown
 
 
 def file_name(address: str) -> str:
@@ -143,10 +143,8 @@ def _use_fallback(fallback: Element) -> None:
         if _is_placeholder(twin.get("src")):
             remove(twin)
             break
-        if (
-            file_name(twin.get("src", "")) == file_name(source)
-            or (len(alt := twin.get("alt", "")) > 0
-            and alt == real.get("alt"))
+        if file_name(twin.get("src", "")) == file_name(source) or (
+            len(alt := twin.get("alt", "")) > 0 and alt == real.get("alt")
         ):
             remove(twin)
             break

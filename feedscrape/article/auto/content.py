@@ -1,32 +1,101 @@
 """Finding a page's article with no rules."""
 
+from html import escape, unescape
+
 import numpy as np
 from lxml import etree
 
-from feedscrape.article.auto.outline import outline
+from feedscrape.article import linked_data
+from feedscrape.article.auto import model
+from feedscrape.article.auto.choosing import choose_blocks
+from feedscrape.article.auto.illustrations import illustrate, main_pictures
+from feedscrape.article.auto.outline import Flags, Outline, outline
 from feedscrape.article.auto.pruning import prune
+from feedscrape.article.auto.survey import Clues, Survey, survey
+from feedscrape.article.declared import meta_tags
+from feedscrape.article.walls import SHORTEST_BLOCK, block_hash
 from feedscrape.items import Hints
-from feedscrape.markup.parsing import Element
+from feedscrape.markup.parsing import Element, parse_fragment, remove
 
 _NEVER_READ = ("script", "style", "template", "noscript", "svg", "select", "textarea", "title", "meta", "link")
+_SHORTEST_DECLARED = 200  # characters; a shorter `articleBody` is a teaser
+_DECLARED_LEAD = 3  # times the text found on the page, from which the declared body is the article
+_BINARY_SAMPLE = 2000  # characters
+_BINARY_SHARE = 0.1  # of the sample: undecodable bytes and control codes
 
 
 def find_content(root: Element, url: str, hints: Hints, title: str | None) -> Element | None:
     """Cut the page down to its article and return the element that holds it; None if there is none."""
+    clues = read_clues(root, hints, title)
+    page = outline_page(root)
+    if page is None:
+        return _declared_body(clues.body, 0)
+    if not len(page.first):
+        declared = _declared_body(clues.body, 0)
+        pictures = np.array(main_pictures(page, clues.image, short=True), np.intp)
+        return (
+            prune(page, np.zeros(0, bool), pictures, pictures[:0]) if declared is None and len(pictures) else declared
+        )
+    measured = survey(page, clues)
+    template = _template_blocks(measured, hints)
+    chances = model.shipped().chances(measured, template)
+    blocks = choose_blocks(measured, chances, template)
+    declared = _declared_body(clues.body, measured.size[blocks].sum())
+    if declared is not None:
+        return declared
+    media = illustrate(measured, blocks, clues.image)
+    if not media.blocks.any() and not len(media.kept):
+        return None
+    return prune(measured.page, media.blocks, media.kept, media.dropped)
+
+
+def read_clues(root: Element, hints: Hints, title: str | None) -> Clues:
+    meta = meta_tags(root)
+    bodies = (linked_data.text_of(thing, "articleBody") for thing in linked_data.things(root))
+    return Clues(
+        title=title or hints.title or "",
+        summary=hints.summary or meta.get("og:description") or meta.get("description", ""),
+        body=next(filter(None, bodies), ""),
+        image=meta.get("og:image", ""),
+    )
+
+
+def outline_page(root: Element) -> Outline | None:
+    """Strip what is never part of an article, and outline the rest. None if this is no web page."""
     body = root.find("body")
     if body is None:
         return None
     etree.strip_elements(body, *_NEVER_READ, with_tail=False)
+    for menu in list(body.iter("nav")):
+        # A `nav` that is never closed holds the rest of the page.
+        if next(menu.iter("h1", "article", "main"), None) is None:
+            remove(menu)
     page = outline(body)
-    if not len(page.first):
+    return None if _is_binary(page.data) else page
+
+
+def _is_binary(data: bytes) -> bool:
+    sample = data[:_BINARY_SAMPLE].decode(errors="ignore")
+    return sum(map(sample.count, "\ufffd\x7f\x81\x8d\x8f\x90\x9d")) > _BINARY_SHARE * len(sample)
+
+
+def _template_blocks(measured: Survey, hints: Hints) -> Flags:
+    template = np.zeros(len(measured.size), bool)
+    if hints.repeated:
+        page = measured.page
+        # Headings, code and data recur in real articles.
+        plain = ~page.inside(page.tagged("h2 h3 h4 h5 h6 pre table"))[page.first]
+        for block in np.flatnonzero(plain & (measured.size > SHORTEST_BLOCK / 2)).tolist():
+            template[block] = block_hash(page.text(block)) in hints.repeated
+    return template
+
+
+def _declared_body(text: str, found: float) -> Element | None:
+    """The article as JSON-LD gives it, where the page itself shows little or none of it."""
+    if len(text) < max(_SHORTEST_DECLARED, _DECLARED_LEAD * found):
         return None
-    size = page.by_block(page.size)
-    plain = page.by_block(page.size * ~page.inside(page.tagged("a nav aside footer button")))
-    top = int((page.block_totals(np.where(plain > 50, plain, -size)) + page.depth / 1000).argmax())
-    chosen = np.arange(len(page.nodes)) == top
-    inside = page.inside(chosen)
-    blocks = inside[page.first] & (plain > size / 3)
-    if not blocks.any():
-        return None
-    media = np.flatnonzero(page.tagged("img iframe video audio") & inside[page.enter])
-    return prune(page, blocks, media, media[:0])
+    if "&lt;/" in text:
+        text = unescape(text)
+    if "</" not in text and "<br" not in text:
+        text = "".join(f"<p>{escape(unescape(line))}</p>" for line in text.splitlines() if line.strip())
+    return parse_fragment(text)

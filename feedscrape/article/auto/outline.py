@@ -23,10 +23,10 @@ TAGS = (
     *("h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "tr", "th", "td", "details", "summary"),
     *("figure", "figcaption", "header", "footer", "aside", "nav", "address", "form", "fieldset", "dialog", "label"),
     *("button", "a", "time", "span", "small", "cite", "em", "i", "strong", "b", "code", "sup", "math", "br", "hr"),
-    *("img", "iframe", "video", "audio", "input"),
+    *("img", "iframe", "video", "audio", "embed", "object"),
 )
 CODES = {tag: code for code, tag in enumerate(TAGS)}
-_BREAKING = " ".join(BLOCK_TAGS - {"br"} | {"body", "center", "form", "fieldset", "dialog"})
+BREAKING = " ".join(BLOCK_TAGS - {"br"} | {"body", "center", "form", "fieldset", "dialog"})
 
 SEPARATOR = "\0"  # between pieces; parsed text never holds it
 # Spelled the ASCII way, the common marks of all scripts are counted by the same byte tables.
@@ -47,6 +47,8 @@ class Outline:
     depth: Ints
     enter: Ints  # the step into it
     leave: Ints
+    begin: Ints  # the blocks that start within it are range(begin, end)
+    end: Ints
     # For each step.
     pieces: list[str]
     holder: Ints  # the element that its piece lies directly in
@@ -75,9 +77,8 @@ class Outline:
 
     def block_totals(self, by_block: Ints | Floats | Flags) -> Floats:
         """For each element, the sum of a quantity over the blocks that start within it."""
-        by_step = np.zeros(len(self.size))
-        by_step[self.first] = by_block
-        return self.totals(by_step)
+        running = running_total(by_block)
+        return running[self.end] - running[self.begin]
 
     def by_block(self, by_step: Ints | Floats | Flags) -> Floats:
         """For each block, the sum of a quantity that only steps with text have."""
@@ -138,7 +139,7 @@ def outline(body: Element) -> Outline:
     size = np.diff(np.flatnonzero(np.frombuffer(initials, np.uint8) == 0), prepend=-1) - 1
 
     breaks = np.zeros(len(pieces), np.intp)
-    breaking = _tag_table(_BREAKING)[tag]
+    breaking = _tag_table(BREAKING)[tag]
     breaks[enter[breaking]] = breaks[leave[breaking]] = 1
     # One line break is within a paragraph; two in a row part paragraphs.
     lines = enter[line_breaks]
@@ -148,14 +149,16 @@ def outline(body: Element) -> Outline:
     written = np.flatnonzero(size)
     starts = np.flatnonzero(np.diff(run[written], prepend=-1))
     first, last = written[starts], written[np.append(starts[1:], len(written))[: len(starts)] - 1]
-    begins = np.zeros(len(pieces), np.intp)
-    begins[first[1:]] = 1
+    begun = np.zeros(len(pieces) + 1, np.intp)
+    begun[first + 1] = 1
+    begun = begun.cumsum()
     owner = holder[first]
     while (outgrown := leave[owner] <= last).any():
         owner[outgrown] = parent[owner[outgrown]]
-    block = begins.cumsum()
     return Outline(
-        nodes, tag, parent, depth, enter, leave, pieces, holder, size, run, block, first, last, owner, data, initials
+        *(nodes, tag, parent, depth, enter, leave, begun[enter], begun[leave]),
+        *(pieces, holder, size, run, np.maximum(begun[1:] - 1, 0)),
+        *(first, last, owner, data, initials),
     )
 
 

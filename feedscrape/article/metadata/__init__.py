@@ -1,17 +1,9 @@
-"""An article's title, authors, date, lead image and excerpt."""
+"""An article's title, authors, date, lead image and excerpt.
 
-from feedscrape.items import Article, Hints
-from feedscrape.markup.addresses import absolute
-from feedscrape.markup.parsing import Element, visible_text
+Pages state each in several places, which often disagree. Every statement becomes a candidate with named traits,
+and learned weights choose among them.
+"""
 
+from feedscrape.article.metadata.reading import read_metadata
 
-def read_metadata(root: Element, url: str, hints: Hints, *, json_ld: bool = True) -> Article:
-    """What the page says about its article. The tree is left as it is."""
-    meta = {node.get("property") or node.get("name"): node.get("content") for node in root.iter("meta")}
-    heading = next(root.iter("h1"), None)
-    return Article(
-        title=(heading is not None and visible_text(heading)) or meta.get("og:title") or root.findtext(".//title"),
-        author=meta.get("author"),
-        summary=meta.get("og:description") or meta.get("description"),
-        image=absolute(meta.get("og:image"), url),
-    )
+__all__ = ["read_metadata"]

@@ -1,0 +1,43 @@
+"""The learned part: how likely each block is to be article text."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from feedscrape.article.auto.features import Odds, first_view, second_table
+from feedscrape.article.auto.forest import Forest
+from feedscrape.article.auto.outline import Flags, Floats
+from feedscrape.article.auto.survey import Survey
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+WORTH_A_SECOND_LOOK = 0.03  # probability; most of a page is plainly navigation, and is judged only once
+
+
+@dataclass(frozen=True)
+class Model:
+    odds: Odds
+    first: Forest  # sees each block and its markup
+    second: Forest  # also sees the first one's verdicts on the rest of the page
+
+    def chances(self, survey: Survey, template: Flags) -> Floats:
+        """`template` marks blocks that the site's other pages have too, so that they attract no neighbours."""
+        view = first_view(survey, self.odds)
+        chances = self.first.chances(view.table)
+        chances[template] = 0
+        rows = chances > WORTH_A_SECOND_LOOK
+        chances[rows] = self.second.chances(second_table(view, chances, rows))
+        return chances
+
+    def arrays(self) -> dict[str, Any]:
+        odds = {"names": self.odds.names, "words": self.odds.words}
+        return odds | self.first.arrays("first") | self.second.arrays("second")
+
+
+@cache
+def shipped() -> Model:
+    with np.load(WEIGHTS, allow_pickle=False) as arrays:
+        odds = Odds(arrays["names"], arrays["words"])
+        return Model(odds, Forest.stored(arrays, "first"), Forest.stored(arrays, "second"))

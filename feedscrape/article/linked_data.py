@@ -1,0 +1,64 @@
+"""A page's JSON-LD."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from feedscrape.markup.parsing import Element
+
+Thing = dict[str, Any]
+
+_NESTING = ("@graph", "mainEntity", "mainEntityOfPage")
+_ARTICLE_ENDINGS = ("Article", "Posting", "Report", "Review", "Recipe", "HowTo", "Question", "Episode")
+
+
+def things(root: Element) -> list[Thing]:
+    """The page's top-level things: articles first, then pages, then the rest."""
+    scripts = (script for script in root.iter("script") if "ld+json" in script.get("type", ""))
+    return sorted((thing for script in scripts for thing in _parse(script.text or "")), key=rank)
+
+
+def rank(thing: Thing) -> int:
+    """0 for an article, 1 for a page, 2 for anything else."""
+    kinds = types(thing)
+    if any(kind.endswith(_ARTICLE_ENDINGS) for kind in kinds):
+        return 0
+    return 1 if any(kind.endswith("Page") for kind in kinds) else 2
+
+
+def types(thing: Thing) -> list[str]:
+    return [kind for kind in as_list(thing.get("@type")) if isinstance(kind, str)]
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def text_of(thing: Thing, key: str) -> str:
+    """A property's first value, if that is text."""
+    value = next(iter(as_list(thing.get(key))), None)
+    if isinstance(value, dict):
+        value = value.get("@value")
+    return value if isinstance(value, str) else ""
+
+
+@lru_cache(maxsize=8)  # metadata and content each ask for the same page's
+def _parse(script: str) -> list[Thing]:
+    start = min((place for place in (script.find("{"), script.find("[{")) if place >= 0), default=0)
+    try:
+        # Real pages leave line breaks in strings, and CDATA marks or a semicolon around the value.
+        pending = [
+            json.JSONDecoder(strict=False).raw_decode(
+                script, start if script.lstrip()[:1] != "[" else script.index("[")
+            )[0]
+        ]
+    except (ValueError, RecursionError):
+        return []
+    found = []
+    for value in pending:
+        if isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict):
+            found.append(value)
+            pending += (value[key] for key in _NESTING if key in value)
+    return found
