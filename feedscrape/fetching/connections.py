@@ -1,5 +1,6 @@
 """Connecting to the addresses that the guard approved, and to no others."""
 
+import os
 from functools import cached_property
 from typing import Any
 
@@ -28,7 +29,13 @@ class SharedTrust:
     def _options(self) -> CertificateOptions:
         ciphers = AcceptableCiphers.fromOpenSSLCipherString("DEFAULT")  # type: ignore[no-untyped-call]
         roots = platformTrust()  # type: ignore[no-untyped-call]
-        return CertificateOptions(trustRoot=roots, acceptableCiphers=ciphers, fixBrokenPeers=True)
+        options = CertificateOptions(trustRoot=roots, acceptableCiphers=ciphers, fixBrokenPeers=True)
+        if not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
+            import certifi
+
+            # OpenSSL finds no authorities on macOS, on Windows or in a bare container.
+            options.getContext().load_verify_locations(certifi.where())
+        return options
 
     def creatorForNetloc(self, hostname: bytes, port: int) -> Any:
         return ClientTLSOptions(self._options._makeTLSConnection, hostname.decode("ascii"))

@@ -37,7 +37,7 @@ def _locate(want: Want) -> Path:
     if parts.netloc not in ("", "localhost") or not path.is_relative_to(folder):
         text = f"The file {path.name!r} is outside {folder.name}/, and was not read"
         raise FetchError("blocked", text, f"Move it into {folder.name}/.")
-    if path.suffix.lower() in _CONFIG_SUFFIXES:
+    if path.suffix.lower() in _CONFIG_SUFFIXES or path.is_relative_to(folder / "rules"):
         raise FetchError("blocked", f"The file {path.name!r} is a config, and was not read as a page")
     return path
 

@@ -1,5 +1,7 @@
 """The Scrapy settings that concern downloading."""
 
+import os
+
 from feedscrape.fetching.identity import USER_AGENT
 
 __all__ = [
@@ -11,6 +13,7 @@ __all__ = [
     "DOWNLOAD_HANDLERS_BASE",
     "DOWNLOAD_HANDLERS_BY_NAME",
     "DOWNLOAD_VERIFY_CERTIFICATES",
+    "FEEDSCRAPE_BROWSER_PAGES",
     "RESPONSE_MAX_ACTIVE_SIZE",
     "USER_AGENT",
 ]
@@ -34,3 +37,5 @@ DOWNLOAD_HANDLERS_BASE = {
     "https": "feedscrape.fetching.handler.GuardedHandler",
 }
 DOWNLOAD_HANDLERS_BY_NAME = {"chromium": "feedscrape.fetching.chromium.handler.ChromiumHandler"}
+
+FEEDSCRAPE_BROWSER_PAGES = os.environ.get("FEEDSCRAPE_BROWSER_PAGES") or 4  # open at once

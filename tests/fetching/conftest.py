@@ -35,11 +35,6 @@ def serve():
 
 
 @pytest.fixture
-def site(serve):
-    return serve()
-
-
-@pytest.fixture
 def public(serve):
     """A site that the guard takes for public. Names under public.test and other.test lead to it."""
     return serve(PUBLIC)

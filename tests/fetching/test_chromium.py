@@ -9,7 +9,7 @@ import trustme
 
 from feedscrape import limits
 from tests.fetching.driver import PUBLIC, want
-from tests.server import Reply, redirect
+from tests.server import Reply, Tunnel, redirect
 
 needs_chromium = pytest.mark.skipif(
     not (shutil.which("chromium") and find_spec("scrapy_playwright")), reason="needs Chromium and the browser extra"
@@ -113,8 +113,11 @@ def test_a_page_that_never_yields_times_out_alone(fetch, site, public):
     assert b"harbour" in fetch(rendered(public.url("/fine")), **PATIENT).body
 
 
-def test_the_browser_uses_the_sources_proxy(fetch, site):
-    site.pages["http://public.test/page"] = TEXT
-    page = fetch(rendered("http://public.test/page", http={"proxy": f"http://me:secret@{site.address}"}), **PATIENT)
-    assert b"harbour" in page.body
+def test_the_browser_uses_the_sources_proxy(fetch, site, serve):
+    untrusted = serve(PUBLIC, trustme.CA().issue_cert("public.test"))
+    site.pages |= {"http://public.test/page": TEXT, "public.test:443": Tunnel(untrusted)}
+    http = {"proxy": f"http://me:secret@{site.address}", "robots": False}
+    plain, secure = fetch.all(*(rendered(f"{s}://public.test/page", http=http) for s in ("http", "https")), **PATIENT)
+    assert b"harbour" in plain.body
+    assert secure.kind == "certificate"  # so the tunnel reached the site
     assert {request.headers["Proxy-Authorization"] for request in site.requests} == {"Basic bWU6c2VjcmV0"}

@@ -19,7 +19,6 @@ from feedscrape.fetching.chromium.gateway import Gateway
 from feedscrape.fetching.chromium.visit import Visit, browser_failure
 from feedscrape.fetching.wants import FetchError
 
-DEFAULT_PAGES = 4  # open at once
 CLOSE_SECONDS = 5
 VIEWPORT = {"width": 1280, "height": 1600}  # tall, so that less waits to be scrolled to
 
@@ -66,7 +65,7 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         super().__init__(crawler)
         self.browser_provider_cls = _Provider
         self._named: str | None = crawler.settings.get("FEEDSCRAPE_CHROMIUM")
-        self._places = asyncio.Semaphore(max(crawler.settings.getint("FEEDSCRAPE_BROWSER_PAGES") or DEFAULT_PAGES, 1))
+        self._places = asyncio.Semaphore(max(crawler.settings.getint("FEEDSCRAPE_BROWSER_PAGES"), 1))
         self._names = count()
         self._started: asyncio.Task[FetchError | None] | None = None
 

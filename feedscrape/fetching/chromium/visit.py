@@ -20,7 +20,7 @@ from feedscrape.fetching.chromium.waiting import Waiter
 from feedscrape.fetching.client import Client
 from feedscrape.fetching.guard import reach_of
 from feedscrape.fetching.handler import Transfer
-from feedscrape.fetching.options import chosen_headers, options_for
+from feedscrape.fetching.options import chosen_headers, is_harmless, options_for
 from feedscrape.fetching.redirects import REDIRECTS
 from feedscrape.fetching.targets import Target, parse_target
 from feedscrape.fetching.wants import FetchError, Want, timed_out, too_large
@@ -37,7 +37,7 @@ def browser_failure(message: str) -> FetchError:
     code = re.search(r"net::(ERR_\w+)", message)
     if not code:
         cause = re.split(r"https?://|\n", message)[0]  # the rest repeats the address
-        return FetchError("browser", f"The browser failed: {cause}")
+        return FetchError("render", f"The browser failed: {cause}")
     if "_CERT_" in code[1] or "_SSL_" in code[1]:
         return FetchError("certificate", f"The browser did not accept the site's certificate ({code[1]})")
     return FetchError("reset", f"The browser could not load the page ({code[1]})", host_down=True)
@@ -62,7 +62,7 @@ class Visit:
 
     async def run(self, page: Page, gateway: Gateway) -> Response:
         self._page, self._gateway = page, gateway
-        page.on("crash", lambda _: self.end(FetchError("browser", "The page crashed the browser's tab")))
+        page.on("crash", lambda _: self.end(FetchError("render", "The page crashed the browser's tab")))
         page.on("popup", self._close_popup)
         work = asyncio.create_task(self._render())
         racers: list[asyncio.Future[Any]] = [work, self._outcome]
@@ -144,8 +144,13 @@ class Visit:
         options = options_for(target, self.want)
         headers = chosen_headers(target, self.want, options)
         if not main:
-            # A stranger's page must not make requests with the user's login for another site.
-            headers = {k: v for k, v in headers.items() if self._top_headers.get(k) == v and k != "Accept"}
+            # A stranger's page or frame must not make requests with the user's login for another site.
+            by_top = event["frameId"] == self._frame or event["resourceType"] == "Document"
+            headers = {
+                name: value
+                for name, value in headers.items()
+                if name != "Accept" and self._top_headers.get(name) == value and (by_top or is_harmless(name))
+            }
         elif not self._top_request:
             headers = self.headers
         else:

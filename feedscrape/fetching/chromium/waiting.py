@@ -117,5 +117,5 @@ class Waiter:
 
     async def _outwait_navigation(self) -> None:
         if self._page.is_closed():
-            raise FetchError("browser", "The browser closed while the page was loading")
+            raise FetchError("render", "The browser closed while the page was loading")
         await asyncio.sleep(POLL_SECONDS)
