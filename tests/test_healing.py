@@ -22,7 +22,7 @@ def test_a_redesign_heals_and_prints_selectors_that_work():
     assert (column(listing, "link"), column(listing, "title"), days(listing)) == (LINKS, TITLES, [13, 14, 15, 16])
     (problem,) = listing.problems
     assert problem.level == "degraded"
-    assert committed(problem) == {"start": "article.card", "fields": {"title": "h3", "published": "time"}}
+    assert committed(problem) == {"start": "article.card", "fields": {"title": "h3 a", "published": "time"}}
     again = read(REDESIGN, KNOWN, **committed(problem))
     assert (column(again, "link"), again.problems) == (LINKS, [])
 
@@ -34,7 +34,7 @@ def test_a_start_that_now_matches_only_the_menu_heals():
 def test_a_stale_field_is_found_again():
     listing = read(RENAMED, KNOWN, **OLD)
     assert column(listing, "title") == TITLES
-    assert [committed(problem) for problem in listing.problems] == [{"fields": {"title": "h3"}}]
+    assert [committed(problem) for problem in listing.problems] == [{"fields": {"title": "h3 a"}}]
 
 
 def test_a_list_that_turned_over_is_no_problem():

@@ -17,6 +17,7 @@ SHAPES = {
     "no wrapper": ("<h2>", repeat('<h2><a href="{link}">{title}</a></h2><p>{date}</p><p>Text {n}</p>') + PAGER),
     "loose text": ("#content a.t", repeat('<a class=t href="{link}">{title}</a> {date} <i>Text {n}</i><br>') + PAGER),
     "rules": ("<hr>", repeat('<hr><h3><a href="{link}">{title}</a></h3><p>{date}</p><p>Text {n}</p>') + PAGER),
+    "date first": ("p.d", repeat('<p class=d>{date}</p><p>Text {n}</p><h3><a href="{link}">{title}</a></h3>')),
     "definitions": (
         "<dt>",
         repeat('<dt>{date}</dt><dd><a href="{link}">{title}</a> Text {n}</dd>').join(["<dl>", "</dl>"]),

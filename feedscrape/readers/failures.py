@@ -25,7 +25,8 @@ def check(listing: Listing, page: Page, source: Source, known: frozenset[str], w
     records = source.records or Records()
     if listing.parts:
         return
-    if records.start is None and listing.entries:
+    detected = records.start is None or any(problem.kind == "stale-start" for problem in listing.problems)
+    if detected and listing.entries:
         error = _is_error_page(listing) and not any(entry.published for entry in listing.entries)
         replaced = was == "feed" and bool(known)
         if error or (replaced and not holds_known(listing, known)):
@@ -70,7 +71,8 @@ def _no_records(listing: Listing, page: Page, source: Source, title: str) -> tup
     text = f"No list of records was found in {_KINDS[listing.kind]}{title}"
     for key, spec in (("embedded", records.embedded), ("start", records.start)):
         if spec:
-            text = f"{source.where('records', key)}: `{key}: {describe(spec)}` finds no records in {_KINDS[listing.kind]}{title}"
+            setting = f"{source.where('records', key)}: `{key}: {describe(spec)}`"
+            text = f"{setting} finds no records in {_KINDS[listing.kind]}{title}"
             advice = f"Correct it, or remove it to have the records found automatically; {look} {empty}"
     if listing.kind == "html":
         root = parse_html(decode(page))

@@ -43,9 +43,8 @@ def read_and_heal(read: Reader, source: Source, known: frozenset[str]) -> Listin
     lost = not listing.entries or (
         not holds_known(listing, known) and (not _VITAL.isdisjoint(stale) or _is_menu(listing))
     )
-    if lost and known and (start is not None or not listing.entries):
-        if healed := _detected_again(read, table, source, known):
-            return healed
+    if lost and known and start is not None and (healed := _detected_again(read, table, source, known)):
+        return healed
     if known and not _VITAL.isdisjoint(stale):
         listing.entries = []  # without titles or links, they would replace the good ones or be published beside them
     listing.problems += [_stale_field(name, table, source) for name in stale]

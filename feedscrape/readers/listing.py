@@ -129,7 +129,7 @@ def _read_html(text: str, page: Page, source: Source, context: DateContext, know
     def read(start: Spec | None, table: Table) -> Attempt:
         own = fresh.pop() if fresh else webpage.open_document(text, page.url, context)  # reading may move elements
         reading = webpage.read_document(own, start, table)
-        return Attempt(reading.listing, lambda: describe_reading(own, reading))
+        return Attempt(reading.listing, lambda: describe_reading(own, webpage.read_starts(own, reading.starts, {})))
 
     listing = read_and_heal(read, source, known)
     if not listing.entries and records.start is None and not records.fields:

@@ -39,19 +39,20 @@ def split(starts: Sequence[Element]) -> list[Record]:
     starts = _unnest([start for start in starts if not is_header_row(start)])
     if len(starts) > 2 and _follows_list(starts[-1]) and not any(map(_follows_list, starts[-3:-1])):
         starts.pop()  # a pager in the last row
-    holds = _ancestor_counts(starts)
-    heads = _heads(starts, holds)
+    holds = ancestor_counts(starts)
+    heads = _line_starts(_heads(starts, holds))
     stops = set(heads) | holds.keys()
     runs = [_run(head, stops) for head in heads]
     inner = {_shape(node) for run, closed in runs if closed for node in run}
     alone = not any(closed for _, closed in runs)
+    titled_last = _end_in_titles(heads, [run for run, _ in runs])
     records = []
     for start, head, (run, closed) in zip(starts, heads, runs, strict=True):
         flat = head.tag not in _CONTAINERS
         if not closed:
             run = list(_own_part(run, inner, prose=flat and (alone or bool(inner))))
-            while run and run[-1].tag in HEADINGS and _shape(run[-1]) not in inner:
-                run.pop()
+        while run and run[-1].tag in HEADINGS and not titled_last:
+            run.pop()  # it stands over what follows
         loose = bool(run) or (flat and bool((head.tail or "").strip()))
         records.append(Record(start, [head, *run], loose))
     return records
@@ -94,7 +95,7 @@ def is_header_row(element: Element) -> bool:
     return element.find("td") is None and element.find("th") is not None
 
 
-def _ancestor_counts(starts: Sequence[Element]) -> Counter[Element]:
+def ancestor_counts(starts: Sequence[Element]) -> Counter[Element]:
     """How many starts each element holds, counted up to two, so that each is visited at most twice."""
     holds: Counter[Element] = Counter()
     for start in starts:
@@ -107,7 +108,7 @@ def _ancestor_counts(starts: Sequence[Element]) -> Counter[Element]:
 
 def _unnest(starts: list[Element]) -> list[Element]:
     """Settle starts that lie inside other starts."""
-    holds = _ancestor_counts(starts)
+    holds = ancestor_counts(starts)
     if not any(start in holds for start in starts):
         return starts
     matched = set(starts)
@@ -153,6 +154,33 @@ def _heads(starts: list[Element], holds: Counter[Element]) -> list[Element]:
     return starts if complete else heads
 
 
+def _line_starts(heads: list[Element]) -> list[Element]:
+    """Where each record is a line between `br` tags, what comes before its start on that line is its own."""
+    if len(heads) < 2 or any(head.tag in BLOCK_TAGS for head in heads):
+        return heads
+    others = set(heads)
+    firsts = []
+    for head in heads:
+        while (previous := head.getprevious()) is not None and previous.tag not in BLOCK_TAGS:
+            if previous in others:
+                return heads
+            head = previous
+        firsts.append(head)
+    return [_with_text_before(first) for first in firsts]
+
+
+def _with_text_before(element: Element) -> Element:
+    previous, parent = element.getprevious(), element.getparent()
+    holder, slot = (parent, "text") if previous is None else (previous, "tail")
+    if holder is None or not (getattr(holder, slot) or "").strip():
+        return element
+    span = element.makeelement("span")
+    span.text = getattr(holder, slot)
+    setattr(holder, slot, None)
+    element.addprevious(span)
+    return span
+
+
 def _ends(start: Element, head: Element) -> bool:
     """Whether nothing follows `start` inside `head`."""
     while start is not head:
@@ -179,9 +207,16 @@ def _run(head: Element, stops: set[Element]) -> tuple[list[Element], bool]:
         run.append(node)
     else:
         return list(_until_section(head, run)), False
-    while run and run[-1].tag in HEADINGS and (len(run) > 1 or head.tag in _CONTAINERS):
-        run.pop()  # it stands over the records that follow
     return list(_until_section(head, run)), True
+
+
+def _end_in_titles(heads: list[Element], runs: list[list[Element]]) -> bool:
+    """Whether headings close these records, as in "date, title, date, title", rather than open groups of them."""
+    endings = [run[-1].tag for run in runs if run and run[-1].tag in HEADINGS]
+    if len(endings) <= 0.8 * len(runs):
+        return False
+    above = heads[0].getprevious()
+    return above is None or above.tag != endings[0]
 
 
 def _until_section(head: Element, run: list[Element]) -> Iterator[Element]:

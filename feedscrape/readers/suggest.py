@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from feedscrape.items import Listing, Page
@@ -12,7 +12,7 @@ from feedscrape.markup.dates import DateContext
 from feedscrape.markup.parsing import Element, decode
 from feedscrape.markup.selectors import Spec
 from feedscrape.readers.entries import fill
-from feedscrape.readers.records import BOX, HEADINGS, boxed, is_header_row
+from feedscrape.readers.records import BOX, HEADINGS, ancestor_counts, boxed, is_header_row
 from feedscrape.readers.table import apply_table, elements, html_reader
 from feedscrape.readers.webpage import Document, Reading, open_document, read_document
 
@@ -23,13 +23,13 @@ MOST_ANCESTORS = 6  # tried as the scope of a selector
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z_-]*(?:[\w-]*[A-Za-z])?\d?", re.ASCII)
 _GENERATED = re.compile(
     r"^(?:css|sc|jsx|svelte|astro|emotion|styled|ng|tw)-|\d[A-Za-z]|\d\d|[a-z][A-Z]{2}|[A-Z]\w*[a-z][A-Z]\w?$"
-    r"|_[a-z]\w*__[\w-]{5}$|^[^aeiouyAEIOUY_-]{5,}$|^[a-z]{1,2}[A-Z][a-z]{0,2}[A-Z]|^[a-z]{2}[A-Z][a-z]{2,3}$"
+    r"|__[\w-]*[A-Z\d]|[A-Z]\w*__[\w-]{5}$|^[^aeiouyAEIOUY_-]{5,}$|^[a-z]{1,2}[A-Z][a-z]{0,2}[A-Z]|^[a-z]{2}[A-Z][a-z]{2,3}$"
 )
 # Classes that say how an element looks, or what state it is in, outlive no restyling.
 _STYLING = re.compile(
     r"(?:[mp][trblxyse]?|[wh]|d|col|text|bg|font|flex|grid|gap|items|justify|border|rounded|shadow|is|has|tag|category"
     r"|status|format|space|leading|max|min)(?:-.*|\d+)|flex|grid|block|hidden|relative|clearfix|odd|even|first|last"
-    r"|active|border|rounded|group|left|right"
+    r"|active|border|rounded|group|left|right|[a-z]{1,2}\d|(?:overflow|align|line|no)-.*|.*-bg"
 )
 
 
@@ -40,31 +40,50 @@ def suggest_records(page: Page, now: datetime) -> dict[str, Any] | None:
 
 
 def describe_reading(document: Document, reading: Reading) -> dict[str, Any] | None:
-    if not reading.records or not (start := _start_selector(document.root, reading.starts)):
+    """A `records` section, tried on the page, that gives the same entries as a reading."""
+    if not reading.records:
         return None
-    fields = field_selectors(document, reading, FIELDS)
-    return {"start": start, "fields": fields} if fields else {"start": start}
+    wanted = _essence(reading)
+    # A wrapper or an inner part of each record is often easier to name than the start itself.
+    for owners in (_owners(reading.starts), {start: start for start in reading.starts}):
+        start = _start_selector(document.root, reading.starts, owners)
+        if start is None or _essence(again := read_document(document, start, {}))[0] != wanted[0]:
+            continue
+        with boxed(again.records):
+            fields = {name: spec for name in FIELDS if (spec := _field_selector(document, again, name))}
+        table = {name: [spec] for name, spec in fields.items()}
+        if fields and _essence(read_document(document, start, table)) == wanted:
+            return {"start": start, "fields": fields}
+        if _essence(again) == wanted:
+            return {"start": start}
+    return None
 
 
-def field_selectors(document: Document, reading: Reading, names: Sequence[str]) -> dict[str, Spec]:
-    """For each field, a selector that gives what was found. A field with none is left to be found again."""
-    with boxed(reading.records):
-        chosen = {name: _field_selector(document, reading, name) for name in names}
-    return {name: spec for name, spec in chosen.items() if spec}
+def _essence(reading: Reading) -> list[list[object]]:
+    return [[getattr(entry, name) for entry in reading.listing.entries] for name in ("link", *FIELDS)]
 
 
-def _start_selector(root: Element, starts: Sequence[Element]) -> str | None:
-    wanted = set(starts)
+def _owners(starts: Sequence[Element]) -> dict[Element, Element]:
+    """The start that each element stands for: itself, what it alone wraps, or what holds it."""
+    owners = {part: start for start in starts for part in start.iter()}
+    holds = ancestor_counts(starts)
+    for start in starts:
+        owners.update(dict.fromkeys(takewhile(lambda above: holds[above] == 1, start.iterancestors()), start))
+    return owners
+
+
+def _start_selector(root: Element, starts: Sequence[Element], owners: dict[Element, Element]) -> str | None:
     left = list(starts)
     parts: list[str] = []
     while left and len(parts) < MOST_ALTERNATIVES:
-        best: tuple[str, set[Element]] = ("", set())
-        remaining = set(left)
-        for selector in _start_candidates(left[0]):
-            matched = {element for element in elements(selector, root) if not is_header_row(element)}
-            if matched <= wanted and len(matched & remaining) > len(best[1]):
-                best = selector, matched & remaining
-                if best[1] == remaining:
+        best: tuple[str, set[Element | None]] = ("", set())
+        remaining: set[Element | None] = set(left)
+        for selector in _start_candidates(left[0], owners):
+            matched = [owners.get(element) for element in elements(selector, root) if not is_header_row(element)]
+            covered = set(matched)
+            if len(best[1]) < len(covered) == len(matched) and covered <= remaining:
+                best = selector, covered
+                if covered == remaining:
                     break
         if not best[1]:
             return None
@@ -73,10 +92,13 @@ def _start_selector(root: Element, starts: Sequence[Element]) -> str | None:
     return None if left else ", ".join(parts)
 
 
-def _start_candidates(start: Element) -> Iterator[str]:
+def _start_candidates(start: Element, owners: dict[Element, Element]) -> Iterator[str]:
     """Selectors that match an element, the most readable first."""
     own = _names(start)
     named = [name for name in own if name != start.tag or name == "article"]
+    if len(start) == 1 and start[0] in owners and start[0].tag in ("article", "div", "section"):
+        inner = [name for name in _names(start[0]) if name not in ("div", "section")]
+        named = [*inner, *named] if start[0].tag == "article" else [*named, *inner]
     above = list(islice(start.iterancestors(), MOST_ANCESTORS))
     scoped = [f"{scope} {name}" for ancestor in above for scope in _scopes(ancestor) for name in own]
     path = ""
@@ -107,12 +129,12 @@ def _names(element: Element) -> list[str]:
     """Ways to name one element; the bare tag comes last."""
     tag = str(element.tag) if re.fullmatch(r"[\w-]+", str(element.tag)) else "*"
     names = [f"{tag}.{name}" for name in _classes(element)[:3]]
-    for attribute in ("itemprop", "data-testid", "rel", "role"):
+    for attribute in ("itemprop", "data-testid", "role"):
         if _is_readable(value := element.get(attribute, "")):
             names.append(f"{tag}[{attribute}={value}]")
     # A CSS module's class keeps its name from build to build, and changes only its hash.
     for name in element.get("class", "").split():
-        if not _is_readable(name) and (stem := re.fullmatch(r"([A-Za-z]{3}[A-Za-z_-]*[a-z])__[\w-]{5,8}", name)):
+        if not _is_readable(name) and (stem := re.fullmatch(r"([A-Za-z]{3}[A-Za-z_-]*[a-z])__[\w-]{4,8}", name)):
             names.append(f"{tag}[class*={stem[1]}]")
     return [*names, tag]
 
@@ -158,6 +180,8 @@ def _inner_candidates(element: Element, box: Element, field: str) -> Iterator[st
     chain = chain[: chain.index(box)] if box in chain else chain
     if tag in HEADINGS or tag in ("time", "img"):
         yield tag
+    if tag == "a" and chain and chain[0].tag in HEADINGS and field in ("title", "link"):
+        yield f"{chain[0].tag!s} a"
     yield from named
     for ancestor in chain:
         *outer, outer_tag = _names(ancestor)
@@ -165,7 +189,8 @@ def _inner_candidates(element: Element, box: Element, field: str) -> Iterator[st
             if field == "title":
                 yield scope
             yield f"{scope} {tag}"
-    yield tag
+    if tag != "div":  # it would fit by luck
+        yield tag
     for cell in (element, *chain):
         if cell.tag in ("td", "th", "p") and (parent := cell.getparent()) is not None:
             place = f"{cell.tag!s}:nth-of-type({parent.findall(cell.tag).index(cell) + 1})"

@@ -8,15 +8,21 @@ from itertools import islice
 from feedscrape.markup.dates import DateContext, read_date
 from feedscrape.markup.parsing import Element
 from feedscrape.readers.detection import signals
-from feedscrape.readers.detection.signals import Found, name_of, text_of
+from feedscrape.readers.detection.signals import DATELINE_LETTERS, Found, name_of, text_of
 from feedscrape.readers.records import HEADINGS, is_header_row
 
-DATELINE_LETTERS = 110  # a longer text is prose, whose dates are those of its subject
 MOST_ELEMENTS = 400  # searched in one record
 MOST_TRIES = 5  # per record; reading text that is no date can be slow
 _DATE_ATTRIBUTES = ("datetime", "content", "data-datetime", "data-date", "data-timestamp", "data-time", "title")
 _EDITED_NAME = re.compile(r"updated|modified")
-_ADDRESS_DATE = re.compile(r"(?<![\d])((?:19|20)\d\d)([-/]?)(0[1-9]|1[0-2])\2(0[1-9]|[12]\d|3[01])(?=[/_.-]|$)")
+_ADDRESS_DATE = re.compile(
+    r"(?<!\d)(199\d|20[0-4]\d)[-/]?(0[1-9]|1[0-2])(?:[-/]?(0[1-9]|[12]\d|3[01])(?=[/_.-]|$)(?<!/\d\d(?=[_.-]))|(?=/))"
+)
+_DATE_COLUMN = re.compile(r"date|datum|posted|published|filed|decided|issued|released|日期|时间")
+_OTHER_DATE = re.compile(r"argu|clos|expir|deadline|due|updat|modif|revis")
+_DAY_AND_MONTH = re.compile(
+    r"(\d\d?|\d\d[-./]\d\d) (\d{4}[-./]\d\d?|\d{4})|(\d{4}[-./]\d\d?|\d{4}) (\d\d?|\d\d[-./]\d\d)"
+)
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -25,15 +31,17 @@ def find_dates(
     boxes: Sequence[Element], titles: Sequence[Found | None], links: Sequence[Found | None], context: DateContext
 ) -> list[Found | None]:
     """The date printed in each record, else in a heading above it, else in its link or its title."""
-    dates = [_printed(box, title, context) for box, title in zip(boxes, titles, strict=True)]
+    columns = signals.Columns()
+    dates = [_printed(box, title, columns, context) for box, title in zip(boxes, titles, strict=True)]
+    if sum(map(bool, dates)) < len(dates) / 4:  # where few records seem dated, only markup is to be believed
+        dates = [date if date and date.element is not None and _is_marked(date.element) else None for date in dates]
     if sum(map(bool, dates)) <= len(dates) / 2:
         above = _Headings(boxes, context)
         headed = [above.over(box) for box in boxes]
         if sum(map(bool, headed)) > len(dates) / 2:
             dates = headed
     for index, (date, link, title) in enumerate(zip(dates, links, titles, strict=True)):
-        if date is None or not _YEAR.search(date.value):
-            dates[index] = _in_address(link, date, context) or date
+        dates[index] = _in_address(link, date, context) or date
         if dates[index] is None and title and _YEAR.search(title.value) and signals.looks_dated(title.value):
             dates[index] = Found(None, title.value)
     in_titles = Counter(bool(d and t and d.value == t.value) for d, t in zip(dates, titles, strict=True))
@@ -50,8 +58,8 @@ def date_text(element: Element, context: DateContext) -> str:
             if _DIGIT.search(value) and (name != "title" or _is_tooltip(holder, value)) and read_date(value, context):
                 return value
     text = text_of(element)
-    if len(element) > 1 and not signals.looks_dated(text):
-        return " ".join(" ".join(element.itertext()).split())  # a calendar leaf: day and month with no space between
+    if len(element) > 1 and len(text) < 30:
+        return _calendar_leaf(element) or " ".join(" ".join(element.itertext()).split())
     return text
 
 
@@ -59,8 +67,12 @@ def _is_tooltip(element: Element, title: str) -> bool:
     return len(title) < 50 and bool(_YEAR.search(title)) and (element.tag != "a" or signals.looks_dated(title))
 
 
-def _printed(box: Element, title: Found | None, context: DateContext) -> Found | None:
-    candidates = sorted(_candidates(box, title), key=lambda candidate: -candidate[0])
+def _is_marked(element: Element) -> bool:
+    return element.tag == "time" or bool(element.get("datetime") or signals.DATE_NAME.search(name_of(element)))
+
+
+def _printed(box: Element, title: Found | None, columns: signals.Columns, context: DateContext) -> Found | None:
+    candidates = sorted(_candidates(box, title, columns), key=lambda candidate: -candidate[0])
     for _, element, text in candidates[:MOST_TRIES]:
         text = text or date_text(element, context)
         if len(text) <= 2 * DATELINE_LETTERS and read_date(text, context):
@@ -68,7 +80,9 @@ def _printed(box: Element, title: Found | None, context: DateContext) -> Found |
     return None
 
 
-def _candidates(box: Element, title: Found | None) -> Iterator[tuple[float, Element, str | None]]:
+def _candidates(
+    box: Element, title: Found | None, columns: signals.Columns
+) -> Iterator[tuple[float, Element, str | None]]:
     """Rank, element, and its text where only a part of that may be read."""
     for element in islice(box.iter(), MOST_ELEMENTS):
         tag = element.tag
@@ -80,11 +94,12 @@ def _candidates(box: Element, title: Found | None) -> Iterator[tuple[float, Elem
         if tag == "time" or element.get("datetime") or "datepublished" in name:
             yield 5 + ("publish" in name) - edited, element, None
             continue
-        if named or edited:
+        if tag == "td" and _DATE_COLUMN.search(header := columns.header(element)):
+            yield (2 if _OTHER_DATE.search(header) else 4), element, None
+        elif named or edited:
             yield (3.5 if len(element) < 2 else 3.4) - edited / 2, element, None
-        elif 1 < len(element) < 5 and all(len(child) == 0 and 0 < len(child.text or "") < 12 for child in element):
-            if signals.looks_dated(text := " ".join(" ".join(element.itertext()).split())) and len(text) < 30:
-                yield 2.9, element, text
+        elif leaf := _calendar_leaf(element):
+            yield 2.9, element, leaf
         for text in (element.text, *(child.tail for child in element)):
             if not text or not _DIGIT.search(text) or (title and title.value in " ".join(text.split())):
                 continue
@@ -94,6 +109,17 @@ def _candidates(box: Element, title: Found | None) -> Iterator[tuple[float, Elem
                     yield (3 if len(text) < 45 else 2), element, text
                 elif hint.start() < 30:  # a dateline that opens a paragraph
                     yield 1, element, text[: hint.end() + 6]
+
+
+def _calendar_leaf(element: Element) -> str | None:
+    """A date whose day, month and year each have an element of their own."""
+    if not 1 < len(element) < 5 or any(len(child) or len((child.text or "").strip()) > 11 for child in element):
+        return None
+    text = " ".join(" ".join(element.itertext()).split())
+    if parts := _DAY_AND_MONTH.fullmatch(text):
+        numbers = re.findall(r"\d+", f"{parts[2] or parts[3]} {parts[1] or parts[4]}")
+        return "-".join(numbers) if len(numbers) == 3 else None
+    return text if len(text) < 30 and signals.looks_dated(text) else None
 
 
 class _Headings:
@@ -131,11 +157,17 @@ class _Headings:
 
 
 def _in_address(link: Found | None, printed: Found | None, context: DateContext) -> Found | None:
-    """The day in a link; it also gives the year to a printed date that has none."""
+    """The day in a link. Where a date is printed, the link only supplies its year or settles its order."""
     if not link or not (match := _ADDRESS_DATE.search(link.value)):
         return None
-    if printed and (reading := read_date(printed.value, context)) and reading.value:
-        same_day = (reading.value.month, reading.value.day) == (int(match[3]), int(match[4]))
-        if not (reading.relative and same_day and reading.value.year != int(match[1])):
+    year, month, day = int(match[1]), int(match[2]), int(match[3] or 0)
+    if printed and (reading := read_date(printed.value, context)):
+        if reading.value is None:
+            numbers = set(map(int, re.findall(r"\d+", printed.value)))
+            agrees = {month, day} <= numbers
+        else:
+            agrees = reading.relative and reading.value.month == month and reading.value.year != year
+            day = reading.value.day
+        if not agrees:
             return None
-    return Found(None, f"{match[1]}-{match[3]}-{match[4]}")
+    return Found(None, f"{year}-{month:02}-{day:02}") if day else None

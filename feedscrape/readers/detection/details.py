@@ -24,18 +24,21 @@ _BYLINE = re.compile(
 )
 _AUTHOR_ADDRESS = re.compile(r"/(?:authors?|autor|auteur|people|profile)/|[?&]author=")
 _AFTER_NAME = re.compile(r"\s+(?:[|·•–—/-]|on)\s.*|\s*[|·•].*")
-_CATEGORY_ADDRESS = re.compile(r"/(?:tags?|categor(?:y|ies))/[^/]+(?:/[^/]+)?/?$")
+_CATEGORY_ADDRESS = re.compile(r"/(?:tags?|categor(?:y|ies))/(?!v?\d+\.)[^/]+(?:/[^/]+)?/?$")
 _DECORATION = re.compile(r"avatar|\bicons?\b|emoji|smil(?:ey|ies)|spacer|pixel\.|blank\.|placeholder|loading\.", re.I)
 _LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset", "poster")
 _BACKGROUND = re.compile(r"background[^;]*url\(\s*['\"]?([^'\")]+)")
 
 
-def find_summary(box: Element, taken: list[Element]) -> Found | None:
-    """The element named as a summary, else the first passage of some length. `taken` gave other fields."""
+def find_summary(box: Element, others: list[Found]) -> Found | None:
+    """The element named as a summary, else the first passage of some length. `others` are the other fields."""
+    # A paragraph that opens with its date, or closes with its author, is still a paragraph.
+    taken = [one.element for one in others if one.element is not None and not _has_more(one.element, one.value)]
     holders = {above for element in taken for above in element.iterancestors()}
+    inside = {part for element in taken for part in (element.iter() if element is not box else [box])}
     passage = None
     for element in islice(box.iter(), MOST_ELEMENTS):
-        if element.tag in signals.UNSEEN_TAGS or element.tag in HEADINGS or element in taken:
+        if element.tag in signals.UNSEEN_TAGS or element.tag in HEADINGS or element in inside:
             continue
         name = name_of(element)
         if element in holders:
@@ -43,9 +46,13 @@ def find_summary(box: Element, taken: list[Element]) -> Found | None:
                 passage = Found(None if element.tag == BOX else element, escape(loose, quote=False))
         elif element is not box and _SUMMARY_NAME.search(name) and text_of(element):
             return Found(element, inner_html(element).strip())
-        elif passage is None and _is_passage(element, name) and not any(a in taken for a in element.iterancestors()):
+        elif passage is None and _is_passage(element, name):
             passage = Found(element, inner_html(element).strip())
     return passage
+
+
+def _has_more(element: Element, value: str) -> bool:
+    return len(_own_text(element)) > len(value) + 2 * SUMMARY_WIDTH
 
 
 def _own_text(element: Element) -> str:

@@ -1,8 +1,10 @@
 """Finds the fields that no selector names."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from feedscrape.markup.dates import DateContext
+from feedscrape.markup.parsing import Element
 from feedscrape.readers.detection import details
 from feedscrape.readers.detection.dating import find_dates
 from feedscrape.readers.detection.signals import Found
@@ -23,30 +25,30 @@ def find_fields(
     def column(name: str) -> list[Found | None]:
         return [row[name][0] if name in row else None for row in rows]
 
-    def add(name: str, found: Sequence[Found | None]) -> None:
-        for row, one in zip(rows, found, strict=True):
+    def summary(box: Element, row: Fields) -> Found | None:
+        others = [one for name in row.keys() - {"image", "content", "link"} for one in row[name]]
+        return details.find_summary(box, others)
+
+    finders: dict[str, Callable[[], Iterable[Found | None]]] = {
+        "title": lambda: find_titles(boxes),
+        "link": lambda: find_links(boxes, column("title"), base),
+        "published": lambda: find_dates(boxes, column("title"), column("link"), context),
+        "author": lambda: map(details.find_author, boxes),
+        "image": lambda: _unless_stock(map(details.find_image, boxes)),
+        "summary": lambda: _unless_stock(map(summary, boxes, rows)),
+        "content": lambda: (Found(None, own_html(box)) for box in boxes),
+    }
+    for box, row in zip(boxes, rows, strict=True) if "categories" in names else ():
+        if categories := details.find_categories(box):
+            row["categories"] = categories
+    for name, finder in finders.items():
+        for row, one in zip(rows, finder(), strict=True) if name in names else ():
             if one:
                 row[name] = [one]
 
-    if "title" in names:
-        add("title", find_titles(boxes))
-    if "link" in names:
-        add("link", find_links(boxes, column("title"), base))
-    if "published" in names:
-        add("published", find_dates(boxes, column("title"), column("link"), context))
-    if "author" in names:
-        add("author", [details.find_author(box) for box in boxes])
-    if "image" in names:
-        add("image", [details.find_image(box) for box in boxes])
-    for box, row in zip(boxes, rows, strict=True):
-        if "categories" in names and (categories := details.find_categories(box)):
-            row["categories"] = categories
-        if "summary" in names:
-            others = (
-                found for name, all_found in row.items() if name not in ("image", "content") for found in all_found
-            )
-            taken = [found.element for found in others if found.element is not None and found.value]
-            if summary := details.find_summary(box, taken):
-                row["summary"] = [summary]
-        if "content" in names:
-            row["content"] = [Found(None, own_html(box))]
+
+def _unless_stock(column: Iterable[Found | None]) -> list[Found | None]:
+    """Drop a value that most records share, such as a bullet's picture: it is the template's."""
+    found = list(column)
+    uses = Counter(one.value for one in found if one)
+    return [one if one and uses[one.value] <= max(2, len(found) / 2) else None for one in found]

@@ -8,12 +8,12 @@ from feedscrape.markup.parsing import Element
 from feedscrape.readers.detection import signals
 from feedscrape.readers.records import HEADINGS
 
-DATELINE_LETTERS = 110
+PARAGRAPH_LETTERS = 120
 RIVAL_SHARE = 0.75  # a link that scores this share of the best one competes with it for the title
 LAYOUT_SHARE = 0.6  # an element with this share of the page's text is its frame, whatever it is called
 
 # How much a list counts in a part of the page.
-_MENU, _MARGIN, _NAMED, _HIDDEN = 0.03, 0.15, 0.25, 0.5
+_MENU, _MARGIN, _NAMED, _TITLED, _HIDDEN = 0.03, 0.15, 0.25, 0.4, 0.5
 _TAG_WEIGHTS = {"nav": _MENU, "footer": _MENU, "aside": _MARGIN, "header": _NAMED, "dialog": _MENU}
 _ROLE_WEIGHTS = {
     **dict.fromkeys(("navigation", "menu", "menubar", "contentinfo", "dialog", "banner"), _MENU),
@@ -27,6 +27,13 @@ _MARGIN_NAME = re.compile(
     r"side-?(?:bar|col)|\b(?:a?side|rail|secondary|header|masthead|widget|rank(?:ing)?|hot)\b|related|popular|trending"
     r"|most-?(?:read|viewed)|recommend|ticker|marquee|breaking"
 )
+_MARGIN_TITLE = re.compile(
+    r"(?:most |top )?(?:popular|trending|related)|most (?:read|viewed)|recent comments|you (?:may|might)|see also"
+    r"|meistgelesen|les plus lus|lo más|più lett|热门|排行|相关|人気",
+    re.I,
+)
+_PAGER_NAME = re.compile(r"pagina|pager|paging|page-?nav|page-?numbers|nav-previous|older", re.I)
+_SPAN = re.compile(r"(?:\bcol-(?:md|lg|sm|xl)-|\bcol-|\bspan-?|\b(?:large|medium)-|\bgrid_)(\d\d?)\b")
 _STATE = re.compile(r"(?:^|[-_])(?:odd|even|first|last|active|alt|current|selected)(?:$|[-_])|^(?:has|no|is|with)-")
 _NUMBER = re.compile(r"\d+")
 _NO_DOCUMENT = ("javascript:", "mailto:", "tel:")
@@ -38,7 +45,7 @@ class Node:
     __slots__ = (
         *("children", "dates", "element", "heading", "headings", "images", "in_heading", "in_link", "index", "kind"),
         *("last", "lead", "letters", "linked", "parent", "path", "rivals", "score", "tag", "tail", "tail_dated"),
-        *("titled", "weight"),
+        *("entries", "inline", "pages", "marginal", "prose", "weight"),
     )
 
     def __init__(self, element: Element, tag: str, parent: "Node | None", index: int) -> None:
@@ -51,7 +58,12 @@ class Node:
         self.in_link: bool = tag == "a" or (parent is not None and parent.in_link)
         self.letters = self.linked = self.tail = 0  # of all text, of link text, and of the text after it
         self.dates = self.images = self.headings = 0
-        self.tail_dated = self.titled = False
+        self.prose = 0  # letters of its own text, if that is a paragraph
+        self.entries = 0  # cards in it that could each be a record
+        self.pages = 0  # links in it that are bare numbers
+        self.tail_dated = False
+        self.inline = False  # a link on a few words of a sentence
+        self.marginal = False  # a heading such as "Most read"
         self.heading = 0.0  # the headline fit of its best heading
         self.lead: Node | None = None  # the link most like a headline
         self.score = 0.0  # of that link
@@ -85,13 +97,20 @@ def outline(root: Element) -> list[Node]:
     return nodes
 
 
+def is_pager(node: Node) -> bool:
+    if node.lead is None or node.letters > PARAGRAPH_LETTERS:
+        return False
+    numbers = node.pages > 1 and not (node.dates or node.headings) and node.score < 0.6
+    return numbers or node.element.get("rel") == "next" or bool(_PAGER_NAME.search(node.element.get("class", "")))
+
+
 def _measure(text: str | None) -> tuple[int, bool]:
     """A text's width, and whether it is a dateline."""
     if not text or not (text := text.strip()):
         return 0, False
     if "\n" in text:
         text = " ".join(text.split())
-    return signals.width(text), len(text) < DATELINE_LETTERS and signals.looks_dated(text)
+    return signals.width(text), len(text) < signals.DATELINE_LETTERS and signals.looks_dated(text)
 
 
 def _total(node: Node) -> None:
@@ -99,20 +118,34 @@ def _total(node: Node) -> None:
     node.letters, dated = _measure(element.text)
     node.tail, node.tail_dated = _measure(element.tail)
     node.dates = int(dated)
+    own = node.letters
     for child in node.children:
         node.letters += child.letters + child.tail
         node.linked += child.linked
         node.dates += child.dates + child.tail_dated
         node.images += child.images
         node.last = child.last
-        node.titled |= child.titled
+        node.entries += child.entries
+        node.pages += child.pages
+        own += child.tail
         if child.headings:
             node.headings += child.headings
             node.heading = max(node.heading, child.heading)
         if child.lead:
             _take_lead(node, child)
-    titled, named_date = _roles(element.get("class") or element.get("itemprop") or "")
-    if node.tag == "time" or (named_date and 4 < node.letters < 40):
+    if own > PARAGRAPH_LETTERS and not node.in_link:
+        node.prose = own
+    _note_role(node)
+    if node.lead and node.headings and not node.entries and not node.lead.inline:
+        node.entries = int(node.score > 1 or node.images > 0 or node.dates > 0)
+    if 0 < node.letters < 30 and node.headings:
+        node.marginal = bool(_MARGIN_TITLE.match(signals.text_of(element)))
+
+
+def _note_role(node: Node) -> None:
+    element = node.element
+    titled, named_date = _roles(element.get("class", ""), element.get("itemprop", ""))
+    if node.tag == "time" or (named_date and (4 < node.letters < 40 or node.tag == "meta")):
         node.dates = 1
     elif node.tag == "img":
         node.images = 1
@@ -126,8 +159,8 @@ def _total(node: Node) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _roles(name: str) -> tuple[bool, bool]:
-    name = name.lower()
+def _roles(classes: str, prop: str) -> tuple[bool, bool]:
+    name = f"{classes} {prop}".lower()
     return bool(signals.TITLE_NAME.search(name)), bool(re.search(r"(?<![a-z])date|date\b|timestamp", name))
 
 
@@ -145,11 +178,18 @@ def _score_link(node: Node) -> None:
     node.linked = node.letters
     if not href or href in ("#", "#!") or href.lower().startswith(_NO_DOCUMENT):
         return
-    score = 0.1 + 0.9 * min(node.letters / signals.HEADLINE_WIDTH, 1.0)
+    letters = node.letters or 0.7 * len(node.element.get("aria-label", ""))  # an empty link laid over its card
+    text = node.element.text or ""
+    if text.endswith(("...", "…")):
+        letters *= 2  # cut to fit
+    elif node.letters < 4 and text.strip().isdigit():
+        node.pages = 1
+    score = 0.1 + 0.9 * min(letters / signals.HEADLINE_WIDTH, 1.0)
     if node.letters and (node.in_heading or node.headings):
         score += 1.0
-    elif node.tail > 3 and node.parent and len((node.parent.element.text or "").strip()) > 15:
-        score *= 0.4  # a few words of a sentence
+    elif signals.in_sentence(node.element):
+        node.inline = True
+        score *= 0.3
     if signals.SIDE_ADDRESS.search(href) or (href[0] == "#" and not node.in_heading):
         score *= 0.2
     if score > node.score:
@@ -165,22 +205,34 @@ def _place(nodes: list[Node]) -> None:
         children = node.children
         classes = [_classes(child.element.get("class") or child.element.get("id") or "") for child in children]
         shared = Counter(name for names in classes for name in names) if len(children) > 1 else None
+        weight = node.weight
         for child, names in zip(children, classes, strict=True):
             if names:
                 child.kind = max(names, key=shared.__getitem__) if shared else names[0]
             child.path = paths.setdefault((node.path, child.tag, child.kind), len(paths) + 1)
-            child.weight = node.weight
+            if child.headings and child.letters < 30 and not child.entries:
+                weight = min(node.weight, _TITLED) if child.marginal and node.letters < frame else node.weight
+            child.weight = weight
             if child.lead or child.headings:
-                child.weight = min(node.weight, _weight(child, is_frame=child.letters > frame))
+                child.weight = min(weight, _weight(child, is_frame=child.letters > frame))
+        if 1 < len(children) < 5 and node.letters > frame / 2:
+            _weigh_columns(children)
+
+
+def _weigh_columns(columns: list[Node]) -> None:
+    """In a twelve-column grid, a narrow column beside a wide one is a sidebar."""
+    spans = [min(map(int, _SPAN.findall(column.element.get("class", ""))), default=0) for column in columns]
+    if any(6 <= span <= 10 for span in spans):
+        for column, span in zip(columns, spans, strict=True):
+            if 2 <= span <= 4:
+                column.weight = min(column.weight, _HIDDEN)
 
 
 @lru_cache(maxsize=4096)
 def _classes(names: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_NUMBER.sub("", name) if name[-2:].isdigit() else name for name in _stable(names)))
-
-
-def _stable(names: str) -> list[str]:
-    return [name for name in names.split() if not _STATE.search(name)]
+    """Without what differs from one record to the next: states and serial numbers."""
+    stable = (name for name in names.split() if not _STATE.search(name))
+    return tuple(dict.fromkeys(name if _SPAN.match(name) else _NUMBER.sub("", name) for name in stable))
 
 
 def _weight(node: Node, *, is_frame: bool) -> float:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from feedscrape.markup.parsing import Element, visible_text
 
@@ -16,14 +17,15 @@ AUTHOR_NAME = re.compile(r"author|byline|\bauto?e?u?r\b|creator|\bby\b|username|
 ASIDE_NAME = re.compile(r"categor|\bcat\b|\btags?\b|comment|share|social|kicker|label|badge|topic|avatar")
 # Addresses that list or share items, and so are none themselves.
 SIDE_ADDRESS = re.compile(
-    r"/(?:tags?|categor(?:y|ies|ia|ie)|kategorie|authors?|autor|label|users?|profile|members?|login|page)/"
+    r"/(?:tags?|categor(?:y|ies|ia|ie)|kategorie|authors?|autor|label|users?|profile|members?)/(?!v?\d+\.)[^/]+/?$"
+    r"|/page/\d+/?$|/login\b"
     r"|[?&](?:cat|tag|author|paged?|replytocom|add-to-cart|share)=|#(?:comments?|respond|disqus_thread)\b"
     r"|/(?:sharer?|intent)[/.?]",
     re.I,
 )
 # Cheap, and wrong now and then: it says where reading a date is worth its cost.
 DATE_HINT = re.compile(
-    r"\d{1,4}[-/.年년] ?\d{1,2}[-/.月월] ?\d{1,4}|\d ?月 ?\d"
+    r"\d{4} ?[-/.年년] ?\d{1,2} ?[-/.月월] ?\d{1,2}|(?<![\dv.])\d\d?[-/.] ?\d\d?[-/.] ?(?:19|20)?\d\d(?!\d)|\d ?月 ?\d"
     r"|\b\d{1,2}(?:\.|st|nd|rd|th|er)?[ -](?:de |of )?[^\s\d]{3,12},?[ -](?:de )?(?:19|20|২০|२०)\d\d\b"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d{1,4}(?!\d)"
     r"|\b\d{1,2}(?:\.|st|nd|rd|th)? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -34,6 +36,7 @@ DATE_HINT = re.compile(
 _DIGIT = re.compile(r"\d")
 _WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
+DATELINE_LETTERS = 110  # a longer text is prose, whose dates are those of its subject
 HEADLINE_WIDTH = 36  # letters from which a text is fully as long as a headline
 PROSE_WIDTH = 220  # letters from which it is more likely a paragraph
 
@@ -75,6 +78,34 @@ def _words(name: str) -> str:
 
 def text_of(element: Element) -> str:
     return visible_text(element) if len(element) else " ".join((element.text or "").split())
+
+
+def in_sentence(anchor: Element) -> bool:
+    """Whether a link is on a few words of running text."""
+    previous, parent = anchor.getprevious(), anchor.getparent()
+    if parent is not None and parent.tag in ("b", "em", "i", "span", "strong", "u") and len(parent) == 1:
+        if not (parent.text or "").strip():
+            anchor, previous, parent = parent, parent.getprevious(), parent.getparent()
+    before = (previous.tail if previous is not None else parent.text if parent is not None else "") or ""
+    before = before.strip()
+    if not before or (len(before) < 40 and looks_dated(before)):
+        return False
+    return len(before) > 40 or (len(before) > 3 and len((anchor.tail or "").strip()) > 25)
+
+
+class Columns(dict[Element, list[str]]):
+    """The header texts of tables, in lower case, read once each."""
+
+    def header(self, cell: Element) -> str:
+        row = cell.getparent()
+        table = next(cell.iterancestors("table"), None)
+        if row is None or table is None:
+            return ""
+        if table not in self:
+            first = next((row for row in islice(table.iter("tr"), 3) if len(row) > 1), None)
+            heads = first is not None and (first.find("td") is None or first.find(".//a[@href]") is None)
+            self[table] = [text_of(head).lower()[:40] for head in first] if heads and first is not None else []
+        return self[table][row.index(cell)] if len(row) == len(self[table]) else ""
 
 
 def is_hidden(element: Element) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from feedscrape.markup.parsing import BLOCK_TAGS, Element
 from feedscrape.readers.detection import signals
@@ -15,6 +16,9 @@ MOST_CANDIDATES = 30  # per record: a title comes early
 _SPOKEN_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader")
 _SUMMARY_NAME = re.compile(r"summary|excerpt|desc|\bdek\b|intro|snippet|subtit")
 _PICTURE_ADDRESS = re.compile(r"\.(?:jpe?g|png|gif|webp)(?:\?|$)", re.I)
+_TITLE_COLUMN = re.compile(r"\b(?:title|name|subject|headline|caption|style|parties|titel|titre)\b|^case$|标题|名称")
+_ASIDE_COLUMN = re.compile(r"summary|descr|author|judge|categor|type|status|date|number|\bno\b|#|location")
+_VERSION = re.compile(r"v?\d+(?:\.\d+)+\S*")
 _CUT = ("...", "…", "..")
 
 
@@ -36,10 +40,12 @@ class _Place:
     heading: int = 0  # its level
     titled: bool = False
     aside: bool = False
+    opening: bool = False  # in the record's header
 
 
 def find_titles(boxes: Sequence[Element]) -> list[Found | None]:
-    candidates = [list(_title_candidates(box)) for box in boxes]
+    columns = signals.Columns()
+    candidates = [list(_title_candidates(box, columns)) for box in boxes]
     chosen = _vote(candidates)
     labels = _labels([c.element for c in chosen if c])
     return [Found(c.element, _title_text(c, labels)) if c else None for c in chosen]
@@ -84,7 +90,7 @@ def _vote(candidates: list[list[_Candidate]]) -> list[_Candidate | None]:
     return [max(record, key=merit, default=None) for record in candidates]
 
 
-def _walk(box: Element) -> Iterator[tuple[Element, _Place]]:
+def _walk(box: Element, columns: signals.Columns | None = None) -> Iterator[tuple[Element, _Place]]:
     stack = [(box, _Place(), 0)]
     while stack:
         element, above, cell = stack.pop()
@@ -92,29 +98,34 @@ def _walk(box: Element) -> Iterator[tuple[Element, _Place]]:
         name = name_of(element)
         if tag in signals.UNSEEN_TAGS or (name and _SPOKEN_ONLY.search(name) and tag not in HEADINGS):
             continue
-        inner = element is not box and bool(name)
+        if tag in ("td", "th") and columns is not None and (header := columns.header(element)):
+            name = "summary" if _ASIDE_COLUMN.search(header) else "title" if _TITLE_COLUMN.search(header) else name
+        titled, aside, opening = _roles(name if element is not box else "")
         place = _Place(
             "" if tag == BOX else f"{above.slot[-60:]}/{tag}{cell or ''}",
             element if tag == "a" and element.get("href") else above.anchor,
             int(tag[1]) if tag in HEADINGS else above.heading,
-            above.titled or (inner and bool(signals.TITLE_NAME.search(name))),
-            inner and _is_aside(name) if tag != "a" else above.aside or _is_aside(name),
+            above.titled or titled,
+            aside or (above.aside and tag not in BLOCK_TAGS),
+            above.opening or opening or tag == "header",
         )
         yield element, place
         children = [(child, place, n if tag == "tr" else 0) for n, child in enumerate(element, 1)]
         stack += reversed(children)
 
 
-def _is_aside(name: str) -> bool:
+@lru_cache(maxsize=4096)
+def _roles(name: str) -> tuple[bool, bool, bool]:
+    """Whether a name is that of a title, of another field, and of a header."""
     patterns = (signals.ASIDE_NAME, signals.AUTHOR_NAME, signals.DATE_NAME, _SUMMARY_NAME)
-    return bool(name) and any(pattern.search(name) for pattern in patterns)
+    return bool(signals.TITLE_NAME.search(name)), any(pattern.search(name) for pattern in patterns), "header" in name
 
 
-def _title_candidates(box: Element) -> Iterator[_Candidate]:
+def _title_candidates(box: Element, columns: signals.Columns) -> Iterator[_Candidate]:
     count = 0
-    for element, place in _walk(box):
+    for element, place in _walk(box, columns):
         tag = element.tag
-        named = place.titled and bool(signals.TITLE_NAME.search(name_of(element)))
+        named = place.titled and (tag in ("td", "th") or _roles(name_of(element))[0])
         speaks = bool((element.text or "").strip()) or any((child.tail or "").strip() for child in element)
         if not (speaks or named or tag == "a" or tag in HEADINGS):
             continue
@@ -139,9 +150,14 @@ def _title_score(element: Element, place: _Place, text: str, named: bool) -> flo
     if place.titled or element.get("itemprop") == "name":
         score += 0.8 if named or whole else 0.5
     if place.anchor is not None:
-        score += 0.9 - 1.2 * bool(signals.SIDE_ADDRESS.search(place.anchor.get("href", "")))
+        score += (0.2 if signals.in_sentence(place.anchor) and not place.heading else 0.9) - 1.2 * bool(
+            signals.SIDE_ADDRESS.search(place.anchor.get("href", ""))
+        )
     elif element.tag in ("b", "strong"):
         score += 0.3
+    if letters < 30 and sum(map(str.isdigit, text)) > 0.35 * len(text):  # a serial number, unless it names a release
+        score += 0.3 if _VERSION.fullmatch(text) else -0.3 if place.heading else -0.8
+    score += 0.25 * place.opening
     if place.aside:
         score -= 0.5 if named else 0.9
     if letters < 40 and (date := signals.DATE_HINT.search(text)) and len(date[0]) > 0.4 * len(text):
@@ -169,8 +185,10 @@ def _labels(titles: list[Element]) -> set[str]:
 
 def _title_text(title: _Candidate, labels: set[str]) -> str:
     text = title.text
-    for child in title.element:
-        part = text_of(child)
+    parts = [text_of(child) for child in title.element]
+    if "".join(parts) == text and min(map(len, parts)) > 3:  # a style sheet sets them apart
+        text = " ".join(parts)
+    for child, part in zip(title.element, parts, strict=True):
         if not part or len(part) >= len(text):
             continue
         date = signals.DATE_HINT.search(part)
@@ -210,12 +228,7 @@ def _link_candidates(box: Element, base: str) -> Iterator[_Candidate]:
         score = 0.8 + 0.4 * (repeats[link] > 1) + 0.3 * signals.headline_fit(len(text_of(element))) - 0.1 * position
         score += 0.8 * (element.get("rel") == "bookmark" or bool(re.search(r"more|url|permalink", name_of(element))))
         score -= 1.2 * bool(signals.SIDE_ADDRESS.search(link)) + 0.5 * bool(_PICTURE_ADDRESS.search(link))
-        score -= 0.4 * place.aside + 1.0 * _in_sentence(element)
+        score += 0.3 * (box.tag == "tr" and ".pdf" in link.lower())
+        score -= 0.4 * place.aside + 1.0 * signals.in_sentence(element)
         seen[place.slot] += 1
         yield _Candidate(element, f"{place.slot}#{seen[place.slot]}", link, score)
-
-
-def _in_sentence(anchor: Element) -> bool:
-    parent = anchor.getparent()
-    before = "" if parent is None else parent.text or ""
-    return len(before.strip()) > 10 and len((anchor.tail or "").strip()) > 10

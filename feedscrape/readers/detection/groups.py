@@ -1,0 +1,207 @@
+"""A page's groups of repeated elements, scored by how much they look like a list of entries."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise, takewhile
+from statistics import median_low
+
+from feedscrape.readers.detection.outline import Node, is_pager
+from feedscrape.readers.records import HEADINGS, is_header_row
+
+PAGER_REACH = 12  # elements between a list and the pager that marks it as the main one
+MOST_FOLLOWERS = 12  # siblings after a start that count towards its record
+_ADDRESS = re.compile(r"(?:(?:\w+:)?//([^/?#]*))?([^?#]*)(\?[^#]*)?")
+_NEVER_RECORDS = frozenset({"body", "br", "hr", "img", "th", "tbody", "thead", "header", "footer", "nav", "main"})
+
+
+@dataclass(slots=True)
+class Member:
+    """A possible record: an element, and the siblings up to the next one like it."""
+
+    node: Node
+    lead: Node | None
+    score: float
+    rivals: int
+    letters: int
+    linked: int
+    dated: bool
+    pictured: bool
+    heading: float
+    place: tuple[str, ...] = ()
+    last: int = 0  # the index of its last element
+
+    @property
+    def href(self) -> str:
+        return self.lead.element.get("href", "") if self.lead else ""
+
+
+@dataclass(slots=True)
+class Group:
+    members: list[Member]
+    quality: float  # of the average member
+    score: float
+
+
+def rank(nodes: list[Node]) -> list[Group]:
+    by_path: defaultdict[int, list[Node]] = defaultdict(list)
+    by_tag: defaultdict[tuple[int, str], list[Node]] = defaultdict(list)
+    content = 1
+    for node in nodes:
+        if node.weight == 1:
+            content += node.letters - sum(child.letters for child in node.children)
+        if node.tag == "td" and not (node.entries or (node.images and node.lead)):
+            continue  # a cell is a record only in a grid of cards
+        if node.parent and (node.lead or node.headings or node.dates) and node.tag not in _NEVER_RECORDS:
+            by_path[node.path].append(node)
+            by_tag[node.parent.path, node.tag].append(node)
+    mixed = [same for same in by_tag.values() if len(same) > len(by_path[same[0].path])]
+    pagers = [node.index for node in nodes if is_pager(node)]
+    groups = [_group(same, content, pagers) for same in (*by_path.values(), *mixed) if len(same) > 1]
+    return sorted(filter(None, groups), key=lambda group: -group.score)
+
+
+def _group(nodes: list[Node], content: int, pagers: list[int]) -> Group | None:
+    members = _members([node for node in nodes if node.tag != "tr" or not is_header_row(node.element)])
+    linked = [member for member in members if member.lead]
+    if len(linked) >= len(members) / 2:
+        members = _alike(linked)
+    if len(members) < 2:
+        return None
+    count = len(members)
+    distinct = len({member.href or id(member) for member in members}) / count
+    places = Counter(member.place for member in members)
+    uniform = (places.most_common(1)[0][1] - 1) / (count - 1)  # records come from one template
+    average = sum(map(quality, members)) / count * distinct * (0.5 + 0.5 * uniform)
+    weight = sum(member.node.weight for member in members) / count
+    letters = sum(member.letters for member in members)
+    coverage = min(letters / (content + letters * (weight < 1)), 1.0)
+    end = members[-1].last
+    if count > 2 and bisect_right(pagers, end + PAGER_REACH) > bisect_right(pagers, end):
+        weight *= 1.5
+    return Group(members, average, average**1.5 * (count - 1) ** 0.6 * weight * (0.15 + coverage) ** 0.8)
+
+
+def _members(nodes: list[Node]) -> list[Member]:
+    starts = set(nodes)
+    runs: dict[Node, list[Node]] = {}
+    closed = []
+    for node, following in pairwise(nodes):
+        if node.parent and node.parent is following.parent and node.last + 1 < following.index:
+            runs[node] = _followers(node, starts)
+        if node.parent is following.parent:
+            closed.append(len(runs.get(node, ())))
+    usual = median_low(closed) if closed else 0
+    flat = bool(closed) and nodes[0].tag not in ("article", "li", "section")
+    members = []
+    for node in nodes:
+        run = (runs.get(node) or _followers(node, starts)[:usual]) if usual and flat else []
+        members.append(member_of(node, run, flat))
+    return members
+
+
+def _followers(node: Node, starts: set[Node]) -> list[Node]:
+    assert node.parent
+    siblings = node.parent.children
+    first = bisect_right(siblings, node.index, key=lambda sibling: sibling.index)
+    return list(takewhile(lambda sibling: sibling not in starts, siblings[first : first + MOST_FOLLOWERS]))
+
+
+def member_of(node: Node, run: list[Node], flat: bool) -> Member:
+    member = Member(
+        node,
+        node.lead,
+        node.score,
+        node.rivals,
+        node.letters,
+        node.linked,
+        node.dates > 0,
+        node.images > 0,
+        node.heading,
+    )
+    for part in (node, *run) if flat else ():
+        member.letters += part.tail
+        member.dated |= part.tail_dated
+    for part in run:
+        member.letters += part.letters
+        member.linked += part.linked
+        member.dated |= part.dates > 0
+        member.pictured |= part.images > 0
+        member.heading = max(member.heading, part.heading)
+        if part.lead and part.score > member.score and (member.lead is None or node.tag not in HEADINGS):
+            member.lead, member.score, member.rivals = part.lead, part.score, member.rivals + part.rivals
+        elif part.lead and part.score >= member.score:
+            member.rivals += part.rivals + 1
+    member.place = place_of(member.lead, node)
+    member.last = (run[-1] if run else node).last
+    return member
+
+
+def _alike(members: list[Member]) -> list[Member]:
+    """Drop the odd ones out, such as a pager or an advertisement among the rows."""
+    count = len(members)
+    if count < 4:
+        return members
+    traits = [
+        ([member.dated for member in members], True),
+        ([member.heading > 0 for member in members], True),
+        ([link_shape(member.href) for member in members], None),
+        ([member.place for member in members], None),
+        ([member.node.kind for member in members], None),
+        ([member.score > 0.6 for member in members], True),
+    ]
+    oddities = [0] * count
+    for values, expected in traits:
+        counts = Counter(values)
+        usual, times = counts.most_common(1)[0]
+        if times >= 0.7 * count and expected in (None, usual):
+            for index, value in enumerate(values):
+                oddities[index] += value != usual and (expected is not None or counts[value] <= max(1, count / 10))
+    if all(member.dated for member in members[:-1]) and members[-1].score < 0.8:
+        oddities[-1] += not members[-1].dated  # "More articles"
+    kept = []
+    for member, odd in zip(members, oddities, strict=True):
+        entry = member.dated and member.score > 0.8  # a featured one differs in much, and still is one
+        if odd < 2 or (entry and odd < 4):
+            kept.append(member)
+    return kept
+
+
+@lru_cache(maxsize=8192)
+def link_shape(href: str) -> tuple[str, int, bool, str]:
+    """What the addresses of one kind of page share: host, depth, a number, and the file type."""
+    match = _ADDRESS.match(href.strip())
+    assert match  # every part is optional
+    host, path, query = match[1] or "", match[2].strip("/"), match[3] or ""
+    numbered = bool(re.search(r"\d{4}|=\d", path.rpartition("/")[0] + query) or re.search(r"\d{5}", path))
+    suffix = re.search(r"\.[a-z]{2,5}$", path)
+    return ".".join(host.split(".")[-2:]), path.count("/"), numbered, suffix[0] if suffix else ""
+
+
+def place_of(lead: Node | None, top: Node) -> tuple[str, ...]:
+    """The tags from a link up to the record that holds it."""
+    tags: list[str] = []
+    while lead and lead is not top.parent and len(tags) < 8:
+        tags.append(lead.tag)
+        lead = lead.parent
+    return tuple(tags)
+
+
+def quality(member: Member) -> float:
+    """About 0.3 for a menu item, 1 for a bare headline, and up to 4 for a card with a date and a summary."""
+    if member.lead is None or (member.lead.inline and not member.dated):
+        return 1.2 * member.dated * bool(member.heading) + 0.15
+    title = max(min(member.score, 1.0), 0.8 * member.heading, 0.6 * member.dated)
+    if member.heading and member.score > 1:
+        title = max(title, 0.5 + 0.5 * member.heading)
+    prose = min((member.letters - member.linked) / 120, 1.0)
+    if not member.heading and not member.dated:
+        prose *= 0.3 if member.score < 0.45 else 1
+        title **= 1 if member.pictured else 1.6  # bare links are a menu unless they are long
+    extras = 1.4 * member.dated + 0.7 * bool(member.heading) + 0.5 * member.pictured + 0.5 * prose
+    extras += 0.4 * (member.node.tag == "article")
+    # Several headlines of one rank make a section, not an entry. Rows and bylines have a few short links.
+    rivals = max(member.rivals if member.score > 0.8 else member.rivals / 6, member.node.entries - 2)
+    return float(title * (1 + extras) / (1 + rivals) ** 0.7)

@@ -1,0 +1,147 @@
+"""Records found with no selectors."""
+
+import json
+from datetime import UTC
+
+import pytest
+from w3lib.encoding import html_to_unicode
+
+from feedscrape import find_records
+from feedscrape.markup.addresses import canonical
+from feedscrape.readers.discovery import advertised_feeds
+from feedscrape.readers.suggest import suggest_records
+from tests.corpus import pack
+from tests.listings import LINKS, MENU, NOW, TITLES, URL, column, days, page, read, repeat, site
+
+A = '<a href="{link}">{title}</a>'
+PAGER = '<div><a href="?page=2">2</a> <a href="?page=3">3</a> <a href="?page=2">Next</a></div>'
+OTHERS = "".join(f'<li><a href="/old/{n}">An older story that many people read, number {n}</a>' for n in range(9))
+PROSE = "<p>The tide came in over the flats, and the boats that had lain on their sides all morning stood up one by one and swung to their moorings.</p>"
+TEMPLATES = {
+    "cards": '<article><a href="/category/port">Port</a><h2>{A}</h2><time>{date}</time><a href="{link}">More</a></article>',
+    "generated classes": '<div class="css-1x9ab"><div class="sc-bdVaJa">{A}</div><span class="aB3dE">{date}</span></div>',
+    "a link around the card": '<a href="{link}"><div>Port</div><div>{title}</div><div>{date}</div></a>',
+    "a link over the card": '<div class="c"><h3>{title}</h3><p>{date}</p><a href="{link}" aria-label="Open"></a></div>',
+    "read more": '<div><h3>{title}</h3><p>Posted {date}</p><a href="/author/ann">Ann</a> <a href="{link}">Read</a></div>',
+    "a flat run": "<h3>{A}</h3><p>{date}</p><p>Some words about story {n}.</p>",
+    "a flat run, dates first": '<p class="d">{date}</p><h3>{A}</h3><p>Some words about story {n}.</p>',
+    "lines": "{date} - {A}<br>",
+    "lines, dates last": "{A} ({date})<br>",
+    "a date inside the link": '<p><a href="{link}"><span>{date}</span> {title}</a></p>',
+    "a calendar leaf": "<div><div><b>1{day}</b><i>2026-05</i></div><h4>{A}</h4></div>",
+    "dates over the records": "<h3>{date}</h3><ul><li>{A}</li></ul>",
+    "cut titles": '<p><a href="{link}" title="{title}">{title:.20}...</a> {date}</p>',
+    "microformats": '<div class="h-entry"><span class="p-name">{title}</span><a class="u-url" href="{link}">'
+    '<time class="dt-published" datetime="2026-05-1{day}">#</time></a></div>',
+    "microdata": '<div itemscope><span itemprop="headline">{title}</span><a itemprop="url" href="{link}">Open</a>'
+    '<meta itemprop="dateModified" content="2026-05-30"><meta itemprop="datePublished" content="2026-05-1{day}"></div>',
+}
+WRAPPED = {
+    "definitions": ("<dl>{}</dl>", "<dt>{date}</dt><dd>{A}</dd>"),
+    "a list": ("<ul>{}<li><a href='/all'>All news</a></ul>", "<li>{A} <span>{date}</span></li>"),
+    "a table": ("<table><tr><th><a href='?sort'>Date</a><th>Story{}</table>", "<tr><td>{date}<td>{A}"),
+    "a table of documents": (
+        "<table><tr><td>Number<td>Argued<td>Filed<td>Name<td>Summary{}</table>",
+        '<tr><td><a href="{link}">26-10{n}</a><td>1 March 2026<td>{date}<td>{title}<td>On appeal from the ruling in {n}',
+    ),
+    "a table with no header": (
+        "<table>{}</table>",
+        '<tr><td>{date}<td>{title}<td><a href="{link}"><img src="d.gif"></a>',
+    ),
+    "two rows each": ("<table>{}</table>", "<tr class=s><td>{n}.<td>{A}<tr><td><td>{date} by <a href='/user/a'>a</a>"),
+}
+
+
+def listing_of(wrapper, template):
+    rows = repeat(template.replace("{A}", A).replace("1{day}", "{date:.2}"))
+    return site(f'{wrapper.format(rows)}{PAGER}</div><div class="sidebar"><ul>{OTHERS}</ul>')
+
+
+PAGES = {name: listing_of("{}", template) for name, template in TEMPLATES.items()}
+PAGES |= {name: listing_of(*parts) for name, parts in WRAPPED.items()}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_records_are_found_and_their_selectors_give_them_again(name):
+    section = suggest_records(page(PAGES[name]), NOW)
+    assert not any(generated in str(section) for generated in ("css-", "sc-", "aB3dE"))
+    for listing in (read(PAGES[name]), read(PAGES[name], **section)):
+        assert (column(listing, "title"), column(listing, "link"), days(listing)) == (TITLES, LINKS, [13, 14, 15, 16])
+        assert listing.problems == []
+
+
+def test_the_lesser_fields():
+    card = """<div class="post"><img src="/bullet.png" width="16"><img src="data:," data-src="{n}.jpg"><h2>{A}</h2>
+    <span class="byline">By <a href="/author/a">Ann Reed</a></span> <a rel="tag" href="/t/port">Port</a>
+    <p class="excerpt">What <em>happened</em> on day {n}.</p></div>"""
+    entry = find_records(listing_of("{}", card), URL)[0]
+    assert (entry.author, entry.image, entry.categories) == ("Ann Reed", f"{URL}1.jpg", ["Port"])
+    assert entry.summary == "What <em>happened</em> on day 1."
+    assert suggest_records(page(listing_of("{}", card)), NOW)["start"] == "div.post"
+
+
+def test_a_front_gives_every_section_and_each_story_once():
+    def section(name, template):
+        return f'<section class="{name}"><h2><a href="/{name}">{name}</a></h2>{repeat(template)}</section>'
+
+    cards = '<article><img src="{n}.jpg"><h3><a href="/NAME/{link}">{title} (NAME)</a></h3></article>'
+    html = "".join(section(name, cards.replace("NAME", name)) for name in ("port", "town", "port"))
+    html += section("sea", '<div><h4><a href="/sea/{link}">{title} (sea)</a></h4></div>')
+    links = [entry.link for entry in find_records(site(f"<main>{html}</main>"), URL)]
+    assert links == [
+        f"https://harbour.example/{name}/story-{n}" for name in ("port", "town", "sea") for n in range(1, 5)
+    ]
+
+
+def test_a_date_in_the_link_serves_where_none_is_printed():
+    html = listing_of("{}", '<h2><a href="/2024/03/0{n}/story">{title}</a></h2>')
+    assert [f"{entry.published:%F}" for entry in find_records(html, URL)] == [f"2024-03-0{n}" for n in range(1, 5)]
+
+
+def test_records_need_no_links():
+    entries = find_records(listing_of("{}", "<h2>Version 1.{n}</h2><p>{date}</p><ul><li>{title}</li></ul>"), URL)
+    assert [(entry.title, entry.link) for entry in entries] == [(f"Version 1.{n}", None) for n in range(1, 5)]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "",
+        "\x00<<<",
+        "<div>" * 5000,
+        site(f"<h1>Sorry</h1><p>Something went wrong.</p><ul>{MENU}</ul>"),
+        site(f"<h1>Nothing here</h1></div><aside><ul>{OTHERS}</ul></aside><div>"),
+        site("".join(f'<a href="/tag/{n}">topic{n}</a> ' for n in range(80))),
+        site(f"<h1>Tides</h1>{PROSE * 20}" + repeat(f"<div><img src='{{n}}.jpg'><h3>{A}</h3></div>")),
+    ],
+    ids=["empty", "junk", "deep", "menus", "sidebar", "tag cloud", "article"],
+)
+def test_a_page_with_no_list_gives_none(html):
+    assert find_records(html, URL) == []
+    assert suggest_records(page(html), NOW) is None
+
+
+def test_advertised_feeds_come_likeliest_first():
+    html = """<link rel="alternate" type="application/rss+xml" title="Comments" href="/comments/feed/">
+    <link rel="alternate" type="application/json" href="/wp-json/"><link rel="alternate" hreflang="de" href="/de">
+    <link rel="Alternate" type="application/atom+xml" href="atom.xml"><a href="feed://harbour.example/rss">RSS</a>"""
+    feeds = [f"{URL}atom.xml", "http://harbour.example/rss", "https://harbour.example/comments/feed/"]
+    assert advertised_feeds(page(html)) == feeds
+
+
+def test_real_listings():
+    files = pack("listings")
+    right, titles, dates = [], [], []
+    for name in (name for name in files if name.endswith(".json")):
+        truth = json.loads(files[name])
+        html = html_to_unicode("charset=utf-8", files[name.replace(".json", ".html")])[1]
+        found = {canonical(entry.link or ""): entry for entry in find_records(html, truth["url"])}
+        pairs = [(found[key], want) for want in truth["records"] if (key := canonical(want["link"])) in found]
+        right.append(2 * len(pairs) / (len(found) + len(truth["records"])) >= 0.9)
+        titles += [got.title.split() == want["title"].split() for got, want in pairs]
+        dates += [
+            bool(got.published) and want["date"][:10] in f"{got.published} {got.published.astimezone(UTC)}"
+            for got, want in pairs
+            if want["date"]
+        ]
+    assert min(sum(results) / len(results) for results in (right, titles, dates)) >= 0.95
