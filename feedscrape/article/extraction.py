@@ -1,0 +1,176 @@
+"""From a page to its article: site rules where there are any, automatic extraction for the rest."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lxml import etree
+
+from feedscrape.article.metadata import read_metadata
+from feedscrape.article.rules import fields, stripping
+from feedscrape.article.rules.choosing import Chooser
+from feedscrape.article.rules.ftr import compile_ftr
+from feedscrape.article.rules.headers import header_rules
+from feedscrape.article.rules.library import RuleLibrary
+from feedscrape.article.rules.model import Rule, RuleSet, in_force
+from feedscrape.article.rules.parsers import compile_parser, manual_rules, source_rules
+from feedscrape.article.rules.platforms import platform_of
+from feedscrape.article.rules.tracing import STALE, Tracer
+from feedscrape.article.rules.values import Reader
+from feedscrape.article.walls import block_hashes, wall
+from feedscrape.config.origins import Origins
+from feedscrape.items import Article, Extraction, Hints, Page
+from feedscrape.markup.addresses import host_of
+from feedscrape.markup.dates import DateContext
+from feedscrape.markup.parsing import Element, decode, inner_html, parse_fragment, parse_html
+from feedscrape.readers.entries import destination
+
+if TYPE_CHECKING:
+    from feedscrape.config.models import Fulltext, Source
+
+EXCERPT = 300  # characters
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Plan:
+    """The rules for one page."""
+
+    sets: list[RuleSet] = field(default_factory=list)  # the source's, then the host's
+    underneath: list[RuleSet] = field(default_factory=list)  # for every host
+    for_platform: Callable[[str], list[RuleSet]] | None = None
+    manual: RuleSet | None = None  # in manual mode, its default filters
+    headers: Callable[[list[RuleSet]], Mapping[Rule, str]] | None = None
+    date_format: str | None = None
+
+
+def extract_article(html: str, url: str, rules: str | Mapping[str, Any] | None = None) -> Article:
+    """The article on a page; its `html` and `text` are empty if there is none.
+
+    `rules` is ftr-site-config text, or a mapping with the keys of a source's `fulltext` section. An invalid mapping
+    raises ValueError; faulty lines and stale rules are logged.
+    """
+    plan = _Plan()
+    if isinstance(rules, str):
+        plan.sets = [compile_ftr(rules, "rules", "own")]
+    elif rules:
+        from feedscrape.config.models import Fulltext
+
+        plan = _own_plan(Fulltext.model_validate(rules), Origins({(): ("rules", 1)}), Path.cwd())
+    extraction, _ = _extract(html, url, plan, Hints())
+    for problem in extraction.trace.problems:
+        logger.warning("%s", problem.text)
+    return extraction.article
+
+
+def extract_page(page: Page, source: "Source", library: RuleLibrary, hints: Hints) -> Extraction:
+    """One page of an article, with a trace of the rules, the addresses of further pages, and why it is no article."""
+    community = source.fulltext.community_rules
+    plan = _own_plan(source.fulltext, source.origins, source.folder.parent)
+    plan.sets += library.for_host(host_of(page.url), community=community)
+    plan.underneath = library.for_all(community=community)
+    if library.own or library.community:
+        plan.for_platform = partial(library.for_platform, community=community)
+    plan.headers = partial(header_rules, url=page.url, source=source)
+    plan.date_format = source.date_format
+    extraction, root = _extract(decode(page), page.url, plan, hints)
+    article, trace = extraction.article, extraction.trace
+    extraction.blocks = block_hashes(article.text)
+    extraction.failure = extraction.failure or wall(root, article, hints)
+    if extraction.failure:  # rules cannot be expected to match a wall
+        trace.problems = [problem for problem in trace.problems if not problem.kind.startswith(STALE)]
+    elif not article.html:
+        extraction.failure = "no article was found on the page"
+    return extraction
+
+
+def filter_content(html: str, source: "Source") -> str:
+    """Apply a source's element filters to content that its feed supplies. An `include` with no match keeps it all."""
+    body = parse_fragment(html)
+    page = body.getroottree().getroot()
+    etree.strip_elements(body, "script", "style", with_tail=False)
+    tracer = Tracer([compile_parser(source.fulltext, source.origins, source.folder.parent, "fulltext")])
+    stripping.exclude(tracer, page)
+    stripping.include(tracer, page)
+    return inner_html(body)
+
+
+def _own_plan(options: "Fulltext", origins: Origins, project: Path) -> _Plan:
+    manual = manual_rules(options, origins) if options.mode == "manual" else None
+    return _Plan(source_rules(options, origins, project), manual=manual)
+
+
+def _extract(html: str, url: str, plan: _Plan, hints: Hints) -> tuple[Extraction, Element]:
+    tracer, root = _parse(html, plan)
+    declared = (destination(node.get("href"), url) for node in root.iter("base"))
+    base = next(filter(None, declared), url)
+    reader = Reader(base, DateContext(datetime.now(UTC), hints.timezone, hints.language, plan.date_format))
+    json_ld = next((rules.json_ld for rules in tracer.sets if rules.json_ld is not None), True)
+    article = read_metadata(root, url, hints, json_ld=json_ld)
+    result = Extraction(article, tracer.trace)
+    result.trace.rule = next((rules.file for rules in plan.sets if rules.names_host), None)
+
+    # Read first, since rules often strip the byline and the pager.
+    result.single_page = fields.read_link(tracer, "single_page", root, reader, url)
+    result.next_page = fields.read_link(tracer, "next_page", root, reader, url)
+    if sign := next((rule for rule in tracer.each("logged_out") if tracer.find(rule, root)), None):
+        result.failure = f"the page is for visitors who are not logged in, according to {sign.origin}"
+    values = fields.read_fields(tracer, root, reader, article, {})
+    if any(tracer.each("exclude")):
+        stripping.exclude(tracer, root)
+        values = fields.read_fields(tracer, root, reader, article, values)
+    fields.fill_fields(tracer, article, values)
+
+    stripping.strip(tracer, root)
+    included = _include(tracer, root)
+    detect = None if plan.manual else partial(_detect, url=url, hints=hints, title=article.title)
+    chooser = Chooser(tracer, root, base, article.title, detect, included, plan.manual)
+    article.html, article.text = chooser.choose()
+    article.summary = article.summary or excerpt(article.text)
+    return result, root
+
+
+def _parse(html: str, plan: _Plan) -> tuple[Tracer, Element]:
+    tracer = Tracer(in_force(plan.sets + plan.underneath))
+    if plan.headers:
+        for rule, objection in plan.headers(tracer.sets).items():
+            tracer.note(rule, f"not sent: {objection}" if objection else "sent")
+    for rule in tracer.each("replace"):
+        tracer.count(rule, hits := html.count(rule.name))
+        html = html.replace(rule.name, rule.value) if hits else html
+    root = parse_html(html)
+    open_to_more = all(rules.autodetect is not False for rules in tracer.sets)
+    if plan.for_platform and open_to_more and (platform := platform_of(root, html)):
+        loaded = {rules.file for rules in tracer.sets}
+        for rules in plan.for_platform(platform):
+            if rules.file not in loaded:
+                tracer.add(rules)
+    return tracer, root
+
+
+def _include(tracer: Tracer, root: Element) -> bool:
+    included = stripping.include(tracer, root)
+    if not included and (rule := next(tracer.each("include"), None)):
+        tracer.stale(rule, "it matches nothing")
+        tracer.trace.fell_back = True
+    return included
+
+
+def _detect(root: Element, url: str, hints: Hints, title: str | None) -> Element | None:
+    from feedscrape.article.auto.content import find_content  # numpy and the model
+
+    return find_content(root, url, hints, title)
+
+
+def excerpt(text: str) -> str | None:
+    """The opening of a text, cut at a word."""
+    opening = " ".join(text[: 2 * EXCERPT].split())
+    if len(opening) <= EXCERPT:
+        return opening or None
+    space = opening.rfind(" ", EXCERPT // 2, EXCERPT)
+    return opening[: space if space > 0 else EXCERPT].rstrip(" ,;:") + "…"

@@ -1,0 +1,172 @@
+"""Decides what gives the content: a rule, the element filters, or automatic extraction."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from lxml import etree
+
+from feedscrape.article.finishing import finish
+from feedscrape.article.media import repair_media
+from feedscrape.article.rules import edits, stripping
+from feedscrape.article.rules.model import Rule, RuleSet
+from feedscrape.article.rules.tracing import Tracer
+from feedscrape.markup.css import hides
+from feedscrape.markup.matching import in_order, outermost
+from feedscrape.markup.parsing import Element, printable
+from feedscrape.markup.selectors import Found
+
+# A community rule is stale if automatic extraction finds this many times its text, and that is a real article.
+FAR_LESS = 3
+_REAL_ARTICLE = 600  # characters
+_CAPTION = 200  # characters; a rule that gives a picture with no more text than this is meant for a comic
+# Outside their parents these are stray markup, or are not shown.
+_STRAY = ("html", "body", "td", "th", "tr", "tbody", "li", "dd", "form", "noscript", "template")
+
+
+class Content(NamedTuple):
+    html: str = ""
+    text: str = ""
+
+
+@dataclass
+class Chooser:
+    """One page, after its `strip`, `exclude` and `include` rules have run."""
+
+    tracer: Tracer
+    root: Element
+    base: str
+    title: str | None
+    detect: Callable[[Element], Element | None] | None  # automatic extraction; None in manual mode
+    included: bool  # an `include` matched, so what is left of the page is content
+    manual: RuleSet | None  # manual mode's default filters
+
+    def choose(self) -> Content:
+        tracer, trace = self.tracer, self.tracer.trace
+        # Selected before the transforms run, since selectors are written for the page as the site sends it.
+        selections = {
+            rule: self._select(rule) for rules in tracer.sets if rules.tier != "generic" for rule in rules.of("content")
+        }
+        stripping.transform(tracer, self.root)
+        missed = False
+        for rules in tracer.sets:
+            if rules.tier == "generic" or not rules.of("content"):
+                continue
+            if (content := self._by_rules(rules, selections)).html:
+                trace.method, trace.rule = rules.method, rules.file
+                return content
+            if not missed:
+                trace.rule, missed = rules.file, True
+            if rules.autodetect is False:
+                return Content()
+        content = self._without_rules()
+        trace.fell_back = trace.fell_back or (missed and bool(content.html))
+        return content
+
+    def _select(self, rule: Rule) -> list[Found]:
+        found = self.tracer.find(rule, self.root, refined=True)
+        chosen = edits.elements(found)
+        if not chosen:
+            return found
+        if len(rule.selectors) > 1:
+            chosen = in_order(chosen, self.root)
+        unstripped = [node for node in chosen if not any(map(_is_marked, (node, *node.iterancestors())))]
+        return [*outermost(unstripped or chosen)]
+
+    def _by_rules(self, rules: RuleSet, selections: dict[Rule, list[Found]]) -> Content:
+        """The first alternative that gives an article. If none does, the first that matched is reported stale."""
+        verdicts: dict[Rule, str] = {}
+        candidates = {
+            rule: self._gather(selections[rule] if rules.method == "fields" else [*edits.elements(selections[rule])])
+            for rule in rules.of("content")
+            if selections[rule]
+        }
+        for rule, content in candidates.items():
+            if not content.html:
+                verdicts[rule] = "what it matches is empty"
+            elif rules.tier == "community" and self._falls_short(content):
+                sizes = (
+                    f"{len(content.text):,} characters, where automatic extraction finds {len(self._automatic.text):,}"
+                )
+                verdicts[rule] = f"it gives {sizes}"
+            else:
+                self.tracer.note(rule, "gives the content")
+                return content
+            self.tracer.note(rule, verdicts[rule])
+        self.tracer.stale(*next(iter(verdicts.items()), (rules.of("content")[0], "it matches nothing")))
+        return Content()
+
+    def _falls_short(self, content: Content) -> bool:
+        if not self.detect or (len(content.text) <= _CAPTION and "<img" in content.html):
+            return False
+        return len(self._automatic.text) > max(_REAL_ARTICLE, FAR_LESS * len(content.text))
+
+    def _without_rules(self) -> Content:
+        trace = self.tracer.trace
+        if self.detect and self._automatic.html:
+            trace.method = "auto"
+            return self._automatic
+        if self.manual and not any(map(self.tracer.is_own, self.tracer.each("content", "include"))):
+            self._repair(self.root)  # while `noscript` still holds the images
+            self.tracer.add(self.manual)
+            stripping.exclude(self.tracer, self.root, self.manual.of("exclude"))
+            self.included = stripping.include(self.tracer, self.root) or not self.manual.of("include")
+        if self._remainder.html:
+            trace.method = "manual"
+            return self._remainder
+        return Content()
+
+    @cached_property
+    def _automatic(self) -> Content:
+        assert self.detect
+        self._remainder  # noqa: B018 - read before automatic extraction cuts the page down
+        self._repair(self.root)
+        found = self.detect(self.root)
+        return Content() if found is None else self._finish(found, [])
+
+    @cached_property
+    def _remainder(self) -> Content:
+        body = self.root.find("body")
+        return self._gather([body]) if self.included and body is not None else Content()
+
+    def _gather(self, selection: list[Found]) -> Content:
+        """Copies the selection, so that the page stays whole for whatever is tried next."""
+        holder = self.root.makeelement("div")
+        for found in selection:
+            if isinstance(found, str):
+                etree.SubElement(holder, "p").text = printable(found)
+            elif found is self.root or self.root in found.iterancestors():
+                holder.append(_lift(found))
+        chosen = list(holder)
+        for element in holder.iterdescendants():
+            if hides(element):
+                element.set(stripping.MARK, "")
+        self._repair(holder)
+        return self._finish(holder, chosen)
+
+    def _repair(self, root: Element) -> None:
+        edits.finish_unwrapping(root)
+        repair_media(root, [rule.value for rule in self.tracer.each("lazy")])
+
+    def _finish(self, content: Element, chosen: list[Element]) -> Content:
+        etree.strip_elements(content, "script", "style", with_tail=False)  # their text must not count as the article's
+        stripping.sweep(self.tracer, content, chosen)
+        return Content(*finish(content, self.base, self.title))
+
+
+def _is_marked(element: Element) -> bool:
+    return element.get(stripping.MARK) is not None
+
+
+def _lift(element: Element) -> Element:
+    copy = deepcopy(element)
+    copy.tail = "\n"
+    if copy.tag in _STRAY:
+        copy.tag = "div"
+        etree.strip_elements(copy, "head", with_tail=False)
+        etree.strip_tags(copy, "body")
+    if element.xpath("ancestor-or-self::*[@dir][1]/@dir = 'rtl'"):
+        copy.set("dir", "rtl")
+    return copy

@@ -1,0 +1,98 @@
+"""Applies the rules that remove and change elements.
+
+The user's own selectors remove at once. Other people's, and `strip_id_or_class`, whose substrings match more than
+was meant, wait until the content is chosen, and then cannot take it away.
+"""
+
+import re
+from collections import Counter
+
+from lxml import etree
+
+from feedscrape.article.rules import edits
+from feedscrape.article.rules.model import Rule
+from feedscrape.article.rules.tracing import Tracer
+from feedscrape.markup.parsing import Element, remove
+
+MARK = "data-feedscrape-strip"
+# Of the content's text. An element that holds more is the article's own wrapper, whatever its name.
+_OWN_SHARE = 0.9
+_BORROWED_SHARE = 0.5
+_SHORTEST_ARTICLE = 200  # characters; less text than this beside a picture may well be all clutter
+_TEXT_LENGTH = etree.XPath("string-length(normalize-space())")
+
+
+def exclude(tracer: Tracer, root: Element, rules: list[Rule] | None = None) -> None:
+    for rule in tracer.each("exclude") if rules is None else rules:
+        for found in tracer.find(rule, root):
+            edits.discard(found)
+
+
+def include(tracer: Tracer, root: Element) -> bool:
+    """Keep only what `include` entries match. With no match at all, nothing is removed and the result is False."""
+    matches = [element for rule in tracer.each("include") for element in edits.elements(tracer.find(rule, root))]
+    edits.keep_only(matches)
+    return bool(matches)
+
+
+def strip(tracer: Tracer, root: Element) -> None:
+    """Remove what the user's `strip` rules match, and mark what other people's do for `sweep`."""
+    for rule in tracer.each("strip"):
+        for found in tracer.find(rule, root):
+            if isinstance(found, str) or tracer.is_own(rule):
+                edits.discard(found)
+            else:
+                found.set(MARK, "")
+
+
+def transform(tracer: Tracer, root: Element) -> None:
+    for rule in tracer.each("transform"):
+        assert rule.edit
+        try:
+            for element in edits.elements(tracer.find(rule, root)):
+                rule.edit(element)
+        except ValueError as error:
+            tracer.fail(rule, error)
+
+
+def sweep(tracer: Tracer, content: Element, chosen: list[Element]) -> None:
+    """Remove from the content what was marked or is named, except for the `chosen` elements themselves."""
+    _strip_images(tracer, content)
+    doomed = dict.fromkeys(content.iterfind(f".//*[@{MARK}]"), _BORROWED_SHARE) | _named(tracer, content)
+    if doomed:
+        total = _TEXT_LENGTH(content)
+        for element in chosen:
+            doomed.pop(element, None)
+        is_short = total < _SHORTEST_ARTICLE and content.find(".//img") is not None
+        sizes = {element: _TEXT_LENGTH(element) for element in doomed}
+        for element, share in doomed.items():
+            if is_short or sizes[element] <= share * total:
+                remove(element)
+    etree.strip_attributes(content, MARK)
+
+
+def _strip_images(tracer: Tracer, content: Element) -> None:
+    for rule in tracer.each("strip_image"):
+        images = [image for image in content.iter("img") if rule.value in image.get("src", "")]
+        tracer.count(rule, len(images))
+        for image in images:
+            remove(image)
+
+
+def _named(tracer: Tracer, content: Element) -> dict[Element, float]:
+    """The elements that `strip_id_or_class` matches, in one walk, each with the share of text that it may take."""
+    rules = list(tracer.each("strip_named"))
+    if not rules:
+        return {}
+    anything = re.compile("|".join(re.escape(rule.value) for rule in rules))
+    hits: Counter[Rule] = Counter()
+    doomed = {}
+    for element in content.iterdescendants():
+        names = f"{element.get('id', '')}\n{element.get('class', '')}"
+        if anything.search(names):
+            matching = [rule for rule in rules if rule.value in names]
+            hits.update(matching)
+            doomed[element] = _OWN_SHARE if any(map(tracer.is_own, matching)) else _BORROWED_SHARE
+    for rule in rules:
+        tracer.count(rule, hits[rule])
+    return doomed
