@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
@@ -14,18 +16,38 @@ from feedscrape.digests import digest
 from feedscrape.items import Problem
 from feedscrape.project import Project
 from feedscrape.reporting import senders
-from feedscrape.reporting.notifications import digest_text
-from feedscrape.store.state import Message
+from feedscrape.reporting.notifications import addressed, digest_text
+from feedscrape.store.state import Message, SourceState
 from feedscrape.store.store import Store
 
 Configs = Mapping[str, Source | Broken]
+Queue = list[tuple[Message, Callable[[], None]]]
 
-_TRIES_PER_RUN = 3  # failures in a row at one address, after which the rest wait for the next run
-_DIGEST_INTERVAL = timedelta(days=1)
+_TRIES_PER_RUN = 3  # refusals in a row at one address, after which the rest wait for the next run
+_DAY = timedelta(days=1)
 
 
 def failure_targets(config: Source | Broken) -> list[str]:
     return config.failures if isinstance(config, Broken) else config.notify.failures
+
+
+def keep_followers(config: Source | Broken, state: SourceState) -> None:
+    """Remember who is told of failures, since a file with broken YAML no longer says. Variables stay unexpanded."""
+    if isinstance(config, Source):
+        state.followers = [_unexpanded(target, config) for target in config.notify.failures]
+    elif not config.failures:
+        targets = (re.sub(r"\$\{(\w+)\}", lambda found: _value(found[0]) or found[0], each) for each in state.followers)
+        config.failures = [target for target in targets if "${" not in target]
+
+
+def _value(variable: str) -> str:
+    return os.environ.get(variable.strip("${}"), "").strip()
+
+
+def _unexpanded(target: str, source: Source) -> str:
+    variables = {value: name for name in set(source.secrets.values()) if (value := _value(name))}
+    values = "|".join(map(re.escape, sorted(variables, key=len, reverse=True)))
+    return re.sub(values, lambda found: variables[found[0]], target) if variables else target
 
 
 def queue_digests(store: Store, configs: Configs, now: datetime) -> None:
@@ -34,23 +56,22 @@ def queue_digests(store: Store, configs: Configs, now: datetime) -> None:
     for name, config in configs.items():
         for target in failure_targets(config):
             followed[target].append(name)
-    for target, names in followed.items():
-        key = f"digest {digest(target)}"
+    failures = store.events(kinds=("extraction-failed", "delivery-failed")) if followed else []
+    for target, names in followed.items() if failures else ():
+        key, theirs = f"digest {digest(target)}", set(names)
         sent_at, last_event = json.loads(store.note(key) or "[0, 0]")
-        if now.timestamp() - sent_at < _DIGEST_INTERVAL.total_seconds():
+        if 0 <= now.timestamp() - sent_at < _DAY.total_seconds():
             continue
-        theirs = set(names)
-        failures = store.events(kinds=("extraction-failed", "delivery-failed"), after=last_event)
-        if events := [event for event in failures if event.source in theirs]:
-            slot = failure_targets(configs[names[0]]).index(target)
+        if events := [event for event in failures if event.number > last_event and event.source in theirs]:
+            targets = failure_targets(configs[names[0]])
             with store.transaction():
-                store.queue(Message(names[0], "failures", digest(target), slot, *digest_text(events), now))
+                store.queue(addressed(names[0], "failures", targets, *digest_text(events), now)[targets.index(target)])
                 store.save_note(key, json.dumps([now.timestamp(), events[0].number]))
 
 
 async def deliver(store: Store, project: Project, configs: Configs, now: datetime) -> list[Problem]:
     """Returns a problem for each address that still has messages waiting."""
-    queues: dict[str, list[tuple[Message, Callable[[], None]]]] = defaultdict(list)
+    queues: dict[str, Queue] = defaultdict(list)
     for message in store.outbox():
         config = configs.get(message.source)
         target = _target(message, config)
@@ -59,18 +80,20 @@ async def deliver(store: Store, project: Project, configs: Configs, now: datetim
         elif target:
             queues[target].append((message, _sender(message, target, config, project)))
         elif isinstance(config, Source):
-            _drop(store, message, f"dropped, because `notify.{message.channel}` is no longer set", now)
-    problems = await asyncio.gather(*(_send_all(store, queue, now) for queue in queues.values()))
+            _drop(store, message, f"dropped, because its address is no longer in `notify.{message.channel}`", now)
+    problems = await asyncio.gather(*(_send_all(store, queue, digest(target), now) for target, queue in queues.items()))
     return list(filter(None, problems))
 
 
 def _target(message: Message, config: Source | Broken | None) -> str | None:
+    """Its address, or the new one that has taken its place in the list."""
     if isinstance(config, Source):
         targets: list[str] = getattr(config.notify, message.channel)
     else:
         targets = config.failures if config and message.channel == "failures" else []
-    same = (target for target in targets if digest(target) == message.target)
-    return next(same, targets[message.slot] if message.slot < len(targets) else None)
+    same = [target for target in targets if digest(target) == message.target]
+    corrected = [target for target in targets[message.slot : message.slot + 1] if digest(target) not in message.peers]
+    return next(iter(same + corrected), None)
 
 
 def _sender(message: Message, target: str, config: Source | Broken | None, project: Project) -> Callable[[], None]:
@@ -78,18 +101,23 @@ def _sender(message: Message, target: str, config: Source | Broken | None, proje
         return partial(senders.send_webhook, message, target, config.notify.webhook_secret, project.timeout)
     if message.channel == "email":
         return partial(senders.send_email, message, target, project.smtp_url)
-    return partial(senders.send_apprise, message, target)
+    return partial(senders.send_failure, message, target)
 
 
-async def _send_all(store: Store, queue: list[tuple[Message, Callable[[], None]]], now: datetime) -> Problem | None:
-    refused: list[tuple[Message, str]] = []
+async def _send_all(store: Store, queue: Queue, address: str, now: datetime) -> Problem | None:
+    refused: list[tuple[Message, senders.SendError]] = []
+    held: set[str] = set()  # sources whose recovery must not overtake their breakage
     sent = in_a_row = 0
     for message, send in queue:
+        if message.source in held:
+            continue
         try:
             await asyncio.to_thread(send)
         except senders.SendError as error:
-            refused.append((message, str(error)))
-            if (in_a_row := in_a_row + 1) >= _TRIES_PER_RUN:
+            refused.append((message, error))
+            if message.channel == "failures":
+                held.add(message.source)
+            if error.outage or (in_a_row := in_a_row + 1) >= _TRIES_PER_RUN:
                 break
         else:
             sent, in_a_row = sent + 1, 0
@@ -101,12 +129,20 @@ async def _send_all(store: Store, queue: list[tuple[Message, Callable[[], None]]
     first, cause = refused[0]
     text = f"`notify.{first.channel}` failed: {cause}"
     with store.transaction():
-        store.add_event(now, first.source, "delivery-failed", text)
-        # In an outage the order stays; if others got through, or it has lasted, the fault may be these messages'.
-        for message, _ in refused if sent or now - first.queued_at > _DIGEST_INTERVAL else ():
-            store.postpone(message)
-    advice = f"Messages waiting: {len(queue) - sent}; they are tried again on every run."
-    return Problem(f"delivery:{first.channel}:{first.target}", f"{first.source}: {text}", advice, "notice")
+        _log_daily(store, first.source, text, now)
+        for message, refusal in refused:
+            # In an outage the order stays; if others got through, or it has lasted, the fault may be this message's.
+            if message.channel != "failures" and ((sent and not refusal.outage) or now - message.queued_at > _DAY):
+                store.postpone(message)
+    advice = f"{cause.advice} Messages waiting: {len(queue) - sent}; they are tried again on every run.".lstrip()
+    return Problem(f"delivery:{address}", f"{first.source}: {text}", advice, "notice")
+
+
+def _log_daily(store: Store, source: str, text: str, now: datetime) -> None:
+    """An outage is one event a day, however often the job runs."""
+    earlier = store.events(source=source, kinds=["delivery-failed"])
+    if not any(event.text == text and now - event.at < _DAY for event in earlier):
+        store.add_event(now, source, "delivery-failed", text)
 
 
 def _described(message: Message) -> str:
@@ -116,4 +152,4 @@ def _described(message: Message) -> str:
 def _drop(store: Store, message: Message, why: str, now: datetime) -> None:
     with store.transaction():
         store.unqueue(message)
-        store.add_event(now, message.source, "delivery-failed", f"{_described(message)}: {why}")
+        store.add_event(now, message.source, "delivery-failed", f"a message for {message.channel} was {why}")

@@ -2,42 +2,81 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from datetime import datetime
-from typing import Any
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any, Literal
 
 from feedscrape.config.models import Source
-from feedscrape.config.secrets import redact
+from feedscrape.config.secrets import Secrets, redact, repeated_token
 from feedscrape.digests import digest
 from feedscrape.items import Channel, Item
-from feedscrape.markup.parsing import html_to_text
-from feedscrape.store.state import Event, Message
+from feedscrape.markup.links import safe_address
+from feedscrape.markup.parsing import html_to_text, parse_fragment, printable
+from feedscrape.reporting.standing import HEADLINES
+from feedscrape.reporting.terminal import plain, shorten
+from feedscrape.store.state import Event, Health, Message
 
+_SUBJECT = 200  # characters
 _EXCERPT = 300  # characters of a summary in an email
 _DIGEST_LINES = 50
 
 
-def item_messages(source: Source, channel: Channel, items: Sequence[Item], now: datetime) -> Iterator[Message]:
-    """`items` come newest first; a webhook gets them oldest first."""
+def addressed(
+    source: str,
+    channel: Literal["webhook", "email", "failures"],
+    targets: Sequence[str],
+    subject: str,
+    body: str,
+    now: datetime,
+) -> list[Message]:
+    """A message for each address, in their order."""
+    keys = tuple(map(digest, targets))
+    return [Message(source, channel, key, slot, subject, body, now, peers=keys) for slot, key in enumerate(keys)]
+
+
+def item_messages(
+    source: Source, channel: Channel, items: Sequence[Item], now: datetime, members: Sequence[Source] = ()
+) -> Iterator[Message]:
+    """`items` come newest first; a webhook gets them oldest first. `members` are those of a merge."""
+    secrets = {secret: name for each in (source, *members) for secret, name in each.secrets.items()}
     for item in reversed(items) if source.notify.webhook else ():
         delivery = digest(source.name, item.id)
-        body = json.dumps(_payload(source, channel, item) | {"delivery_id": delivery}, ensure_ascii=False)
-        for slot, target in enumerate(source.notify.webhook):
-            yield Message(source.name, "webhook", digest(target), slot, delivery, body, now)
-    for slot, target in enumerate(source.notify.email):
-        news = (
-            items[0].title if len(items) == 1 and items[0].title else f"{len(items)} new item{'s' * (len(items) > 1)}"
+        payload = {"delivery_id": delivery} | _without(secrets, _payload(source, channel, item))
+        body = printable(json.dumps(payload, ensure_ascii=False))
+        yield from addressed(source.name, "webhook", source.notify.webhook, delivery, body, now)
+    if source.notify.email:
+        mentions = _without(secrets, [_mention(item) for item in items])
+        count = f"{len(items)} new item{'s' * (len(items) > 1)}"
+        subject = _without(secrets, f"{channel.title}: {(len(items) == 1 and items[0].title) or count}")
+        body = "\n\n".join(
+            "\n".join(filter(None, (_line(title, _SUBJECT), link, _line(summary, _EXCERPT))))
+            for title, link, summary in mentions
         )
-        subject, body = f"{channel.title}: {news}", "\n\n".join(map(_mention, items))
-        subject, body = (redact(text, source.secrets) for text in (" ".join(subject.split())[:200], body))
-        yield Message(source.name, "email", digest(target), slot, subject, body, now)
+        yield from addressed(source.name, "email", source.notify.email, _line(subject, _SUBJECT), body or count, now)
 
 
-def _payload(source: Source, channel: Channel, item: Item) -> dict[str, Any]:
-    from feedscrape.markup.sanitize import sanitize
+def _without(secrets: Secrets, value: Any) -> Any:
+    """JSON data, less what a feed would be made private for. A host from the environment stays, or links break."""
+    if isinstance(value, dict):
+        return {key: _without(secrets, member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [_without(secrets, member) for member in value]
+    if not (isinstance(value, str) and secrets):
+        return value
+    data = value.encode("utf-8", "ignore")
+    tokens = {secret: name for secret, name in secrets.items() if repeated_token(data, {secret: name})}
+    # Or `href="https://harbour.example">me@` would pass for an address with a user name.
+    return '">'.join(redact(part, tokens) for part in value.split('">'))
 
-    content = item.content or item.summary or ""
+
+def _payload(source: Source, channel: Channel, original: Item) -> dict[str, Any]:
+    from feedscrape.article.finishing import finish
+    from feedscrape.exporters.preparing import prepare
+
+    # Without a method, the content gets no comment that names it.
+    item = prepare(replace(original, method=None), clean=True, images=source.output.images)
     return {
-        "source": {"name": source.name, "title": channel.title, "link": channel.link},
+        "source": {"name": source.name, "title": channel.title, "link": safe_address(channel.link)},
         "item": {
             "id": item.id,
             "title": item.title,
@@ -52,29 +91,32 @@ def _payload(source: Source, channel: Channel, item: Item) -> dict[str, Any]:
             "fields": item.fields,
             "status": item.status,
             "final_url": item.final_url,
-            "content": content,
-            "content_clean": sanitize(content, item.final_url or item.link, clean=True),
-            "content_text": html_to_text(content),
+            "content": original.content or original.summary or "",
+            "content_clean": item.content or "",
+            "content_text": finish(parse_fragment(item.content or ""), "", None)[1],
         },
     }
 
 
-def _mention(item: Item) -> str:
-    summary = html_to_text(item.summary or "")
-    excerpt = summary if len(summary) <= _EXCERPT else summary[:_EXCERPT].rpartition(" ")[0] + " …"
-    return "\n".join(filter(None, (item.title, item.link, excerpt)))
+def _mention(item: Item) -> list[str]:
+    return [item.title or "", safe_address(item.link) or "", html_to_text(item.summary or item.content or "")]
 
 
-def failure_messages(name: str, targets: Sequence[str], subject: str, body: str, now: datetime) -> Iterator[Message]:
-    for slot, target in enumerate(targets):
-        yield Message(name, "failures", digest(target), slot, f"feedscrape: {subject}", body, now)
+def _line(text: str, width: int) -> str:
+    return shorten(plain(printable(text)), width)
+
+
+def failure_messages(name: str, targets: Sequence[str], health: Health, causes: str, now: datetime) -> list[Message]:
+    # It names its time, since it may be delivered much later.
+    body = f"{plain(redact(causes, {}))}\n\nSeen {now.astimezone(UTC):%Y-%m-%d %H:%M} UTC."
+    return addressed(name, "failures", targets, f"feedscrape: {name} {HEADLINES[health]}", body, now)
 
 
 def digest_text(events: Sequence[Event]) -> tuple[str, str]:
     """The subject and body of a daily digest of failed extractions and deliveries."""
-    lines = [f"{event.source}: {event.text}" for event in events[:_DIGEST_LINES]]
+    lines = [plain(redact(f"{event.source}: {event.text}", {})) for event in events[:_DIGEST_LINES]]
     if len(events) > _DIGEST_LINES:
         lines.append(f"and {len(events) - _DIGEST_LINES} more; see `feedscrape events`")
-    extractions = sum(event.kind == "extraction-failed" for event in events)
-    subject = f"feedscrape: failed extractions: {extractions}, failed deliveries: {len(events) - extractions}"
-    return subject, "\n".join(lines)
+    counts = ((sum(event.kind == f"{kind}-failed" for event in events), kind) for kind in ("extraction", "delivery"))
+    tally = (f"{count} {kind} failure{'s' * (count > 1)}" for count, kind in counts if count)
+    return f"feedscrape digest: {', '.join(tally)}", "\n".join(lines)

@@ -9,6 +9,7 @@ from feedscrape.config.models import Source
 from feedscrape.config.secrets import public_address
 from feedscrape.exporters.files import SUFFIXES
 from feedscrape.items import Channel, Problem
+from feedscrape.markup.links import safe_address
 from feedscrape.store.state import Event, Health, Recent, SourceState
 
 
@@ -27,6 +28,7 @@ class SourceReport:
     activity: dict[str, int] = field(default_factory=dict)  # ISO day: items, for the last 30 days or so
     counts: dict[str, int] = field(default_factory=dict)  # extracted, failed, hidden: under the current config
     totals: dict[str, int] = field(default_factory=dict)
+    merged: bool = False  # its items are those of other sources
 
 
 @dataclass(slots=True)
@@ -46,11 +48,13 @@ def report(config: Source | Broken, state: SourceState, base_url: str) -> Source
     result = SourceReport(config.name, title or config.name, state.health, since=min(serious, default=None))
     result.problems = [standing.problem for standing in state.standing]
     result.checked, result.items = state.checked_at and state.checked_at.date(), state.items
+    result.merged = isinstance(config, Source) and bool(config.merge)
     if not state.private:  # else it was made private for repeating a secret, and only that is told
         result.title = title or channel.title or config.name
         result.site = public_address(channel.link, config.secrets) if isinstance(config, Source) else None
+        served_at = safe_address(base_url) or ""
         result.feeds = {
-            kind: base_url + quote(config.name + suffix)
+            kind: served_at + quote(config.name + suffix)
             for kind, suffix in SUFFIXES.items()
             if config.name + suffix in state.files
         }

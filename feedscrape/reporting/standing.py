@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from feedscrape.items import Problem
-from feedscrape.store.state import EventKind, Health, SourceState, Standing
+from feedscrape.store.state import Event, EventKind, Health, SourceState, Standing
 
-_REMINDER = timedelta(days=1)
+HEADLINES = {"ok": "works again", "degraded": "is degraded", "failed": "has failed"}
+_MENDED = "Its problems have cleared."
+_REMINDER = timedelta(days=1, minutes=-5)  # a daily job does not start on the same second each day
 # One failed fetch is not yet news, so these must outlast the run that first saw them.
 _MAY_PASS = ("unread", "articles")
 
@@ -16,7 +18,7 @@ _MAY_PASS = ("unread", "articles")
 class Changes:
     to_print: list[Problem] = field(default_factory=list)
     events: list[tuple[EventKind, str]] = field(default_factory=list)
-    news: Health | None = None  # what the source has become, if its owner should be told
+    news: tuple[Health, str] | None = None  # what the source has become, and why, if its owner should be told
 
 
 def update_standing(state: SourceState, problems: Iterable[Problem], now: datetime) -> Changes:
@@ -47,13 +49,23 @@ def _find_news(state: SourceState, changes: Changes, now: datetime) -> None:
     serious = [standing for standing in state.standing if standing.problem.level != "notice"]
     lasting = [standing.problem for standing in serious if _has_lasted(standing, state, now)]
     if not serious and state.told != "ok":
-        state.told = changes.news = "ok"
-        changes.events.append(("mended", "works again"))
+        state.told, changes.news = "ok", ("ok", _MENDED)
+        changes.events.append(("mended", HEADLINES["ok"]))
     elif lasting:
         health: Health = "failed" if any(problem.level == "failed" for problem in lasting) else "degraded"
-        if state.told not in (health, "failed"):
-            state.told = changes.news = health
-            changes.events.append(("broke", f"{health}: " + "\n".join(map(str, lasting))))
+        # Going from failed back to degraded is told too, or the next failure would be no news.
+        if health != state.told and (health == state.health or state.told == "ok"):
+            causes = "\n".join(map(str, lasting))
+            state.told, changes.news = health, (health, causes)
+            changes.events.append(("broke", f"{health}: {causes}"))
+
+
+def told_by(event: Event) -> tuple[Health, str]:
+    """The news in a `broke` or `mended` event."""
+    if event.kind == "mended":
+        return "ok", _MENDED
+    health, _, causes = event.text.partition(": ")
+    return "failed" if health == "failed" else "degraded", causes
 
 
 def _has_lasted(standing: Standing, state: SourceState, now: datetime) -> bool:

@@ -9,7 +9,7 @@ from feedscrape.config.loader import Broken
 from feedscrape.config.models import Source
 from feedscrape.digests import digest
 from feedscrape.items import Problem
-from feedscrape.reporting.delivery import Configs, deliver, failure_targets, queue_digests
+from feedscrape.reporting.delivery import Configs, deliver, failure_targets, keep_followers, queue_digests
 from feedscrape.reporting.health import judge_silence
 from feedscrape.reporting.notifications import failure_messages
 from feedscrape.reporting.overview import Overview, report
@@ -21,7 +21,6 @@ from feedscrape.store.state import SourceState
 
 _INDEX_FILES = (".json", ".html", ".opml", ".xml")
 _LISTED_EVENTS = 50
-_NEWS = {"ok": "works again", "degraded": "is degraded", "failed": "has failed"}
 
 
 def problems_of(track: Track) -> list[Problem]:
@@ -109,7 +108,7 @@ class Closing:
                 reports[name] = report(config, state, run.project.base_url)
         events, changes = (
             [event for event in run.store.events(kinds=kinds, limit=10 * _LISTED_EVENTS) if event.source in reports]
-            for kinds in (("new", "problem", "cleared", "extraction-failed"), ("broke", "mended"))
+            for kinds in (("new", "problem", "cleared", "extraction-failed", "delivery-failed"), ("broke", "mended"))
         )
         sources = list(reports.values())
         return Overview(
@@ -118,15 +117,14 @@ class Closing:
 
     def _settle(self, config: Source | Broken, state: SourceState, problems: list[Problem]) -> None:
         store, now, name = self._run.store, self._run.started, config.name
+        keep_followers(config, state)
         if problems or state.standing or state.told != "ok":
             changes = update_standing(state, problems, now)
             self.lines += [f"{name}: {problem.level}: {problem}" for problem in changes.to_print]
             for kind, text in changes.events:
                 store.add_event(now, name, kind, text)
             if changes.news:
-                subject = f"{name} {_NEWS[changes.news]}"
-                body = "\n".join(map(str, problems)) or "Its problems have cleared."
-                for message in failure_messages(name, failure_targets(config), subject, body, now):
+                for message in failure_messages(name, failure_targets(config), *changes.news, now):
                     store.queue(message)
         store.save_state(name, state)
 

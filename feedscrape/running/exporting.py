@@ -33,7 +33,7 @@ async def export(track: Track, members: Sequence[Track] = ()) -> list[Item]:
     else:
         state.revision = digest(track.run.started.isoformat())
     with track.run.store.transaction():
-        new = _announce(track, window, items)
+        new = _announce(track, window, items, members)
         state.items, state.output_problems, state.dirty = len(items), problems, False
         state.recent = [_recent(track, item) for item in items[:_RECENT]]
         retries = [stored.progress.retry_at.timestamp() for stored in window if stored.progress.retry_at]
@@ -103,7 +103,9 @@ async def _render(track: Track, items: list[Item], members: Sequence[Track], *, 
     return await track.run.workers.call(limits.SOURCE_SECONDS, jobs.render, feed, output.formats)
 
 
-def _announce(track: Track, window: Sequence[StoredItem], items: Sequence[Item]) -> list[Item]:
+def _announce(
+    track: Track, window: Sequence[StoredItem], items: Sequence[Item], members: Sequence[Track]
+) -> list[Item]:
     store = track.run.store
     fresh = store.items.fresh(track.name)
     shown = {item.id: item for item in items}
@@ -114,6 +116,7 @@ def _announce(track: Track, window: Sequence[StoredItem], items: Sequence[Item])
             store.items.set_fresh(track.name, item_id, export=False, announce=later)
     news = [item for item in items if item.id in fresh and fresh[item.id][1] and item.status != "processing"]
     if news and track.run.output:
-        for message in item_messages(track.source, channel_of(track), news, track.run.started):
+        merged = [member.source for member in members]
+        for message in item_messages(track.source, channel_of(track), news, track.run.started, merged):
             store.queue(message)
     return [item for item in items if item.id in fresh and fresh[item.id][0]]

@@ -147,6 +147,7 @@ class SourceState:
     output_problems: list[Problem] = field(default_factory=list)
     standing: list[Standing] = field(default_factory=list)
     told: Health = "ok"  # what the last breakage or recovery said
+    followers: list[str] = field(default_factory=list)  # `notify.failures` as written, for when the file is unreadable
 
     items: int = 0
     recent: list[Recent] = field(default_factory=list)
@@ -189,3 +190,4 @@ class Message:
     body: str
     queued_at: datetime
     number: int = 0
+    peers: tuple[str, ...] = ()  # digests of all addresses in that list, none of which is a correction of this one
