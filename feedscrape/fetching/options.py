@@ -28,7 +28,7 @@ def is_harmless(header: str) -> bool:
 
 def options_for(target: Target, want: Want) -> Options:
     http = want.source.http
-    homes = [own for own in web_targets(want.source.url) if _shares_secrets(own, target)]
+    homes = [own for own in web_targets(want.source.url) if shares_secrets(own, target)]
     headers = {name: value for name, value in http.headers.items() if homes or is_harmless(name)}
     logins = (own.credentials for own in (target, *homes) if own.credentials and own.host == target.host)
     if login := next(logins, None):
@@ -46,7 +46,7 @@ def options_for(target: Target, want: Want) -> Options:
     return Options(headers, proxy, delay, robots is not False, encoding)
 
 
-def _shares_secrets(own: Target, target: Target) -> bool:
+def shares_secrets(own: Target, target: Target) -> bool:
     """Another port may be another service, and what was given for https must not travel in the clear."""
     upgrade = own.default_port and target.default_port and target.scheme == "https"
     return within_site(target.host, own.host) and (upgrade or (own.scheme, own.port) == (target.scheme, target.port))

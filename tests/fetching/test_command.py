@@ -14,7 +14,7 @@ from tests.server import Raw, Reply, Tunnel, redirect
 
 SENTENCE = "The harbour wall will be mended before the winter storms arrive, the council said on Monday."
 BODY = "".join(f"<p>{SENTENCE} This is paragraph {n} of the report, which runs on for a while.</p>" for n in range(8))
-ARTICLE = f"<html><title>Harbour wall</title><article><h1>Harbour wall</h1>{BODY}</article>"
+ARTICLE = f"<html><title>Harbour wall</title><body><article><h1>Harbour wall</h1>{BODY}</article>"
 
 
 @pytest.fixture(autouse=True)
@@ -75,7 +75,8 @@ def test_retry_after_lasts_across_runs_and_sources(project, site, serve):
 
 def test_the_guard_and_proxies(project, site, public, serve):
     allowed, proxy = serve(), serve()
-    site.pages["/a"] = allowed.pages["/a"] = public.pages["/a"] = ARTICLE
+    site.pages["/a"] = public.pages["/a"] = ARTICLE
+    allowed.pages["/a"] = ARTICLE.replace("report", "story")  # one text at two addresses would be taken for a wall
     secret = project.write("secret.html", ARTICLE)
     private = [site.url("/a"), f"http://0x7f.1:{site.port}/a", f"http://private.test:{site.port}/a"]
     public.pages |= {
