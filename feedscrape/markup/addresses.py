@@ -1,7 +1,11 @@
 """Resolving and comparing addresses."""
 
 import re
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urljoin, urlsplit
+
+if TYPE_CHECKING:
+    from feedscrape.markup.parsing import Element
 
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid|_hs(?:enc|mi))(?:=|$)", re.I)
 
@@ -14,6 +18,22 @@ def absolute(address: str | None, base: str) -> str | None:
         return urljoin(base, address)
     except ValueError:
         return None
+
+
+def destination(address: str | None, base: str) -> str | None:
+    """Where a link leads; None if that is no document, as with `javascript:`, `mailto:` and a bare `#`."""
+    if not address or address.strip() in ("#", "#!"):
+        return None
+    link = absolute(address, base)
+    schemes = ("http:", "https:", "file:") if base.startswith("file:") else ("http:", "https:")
+    if link and (link[:6].lower().startswith(schemes) or (not base and ":" not in link)):
+        return link
+    return None
+
+
+def base_of(root: "Element", url: str) -> str:
+    declared = root.find(".//base[@href]")
+    return destination(None if declared is None else declared.get("href"), url) or url
 
 
 def host_of(address: str) -> str:

@@ -26,11 +26,13 @@ BLOCK_TAGS = frozenset(
     | {"section", "summary", "table", "td", "th", "tr", "ul"}
 )
 _INVISIBLE_TAGS = frozenset({"script", "style", "template", "noscript"})
+_HEAD_TAGS = _INVISIBLE_TAGS | {"base", "link", "meta", "title"}
 
 
 def decode(page: Page) -> str:
-    declared = f"text/html; charset={page.encoding}" if page.encoding else page.content_type
-    return html_to_unicode(declared, page.body)[1]
+    if page.encoding:
+        return page.body.decode(page.encoding, "replace").removeprefix("\ufeff")
+    return html_to_unicode(page.content_type, page.body)[1]
 
 
 def printable(text: str) -> str:
@@ -43,7 +45,22 @@ def parse_html(html: str) -> Element:
     data = html.replace("\ufffe", "").replace("\uffff", "").encode("utf-8", "ignore")
     data = _DOCUMENT_END.sub(b"", _FORBIDDEN_REFERENCE.sub(b"", data.translate(_FEEDS_TO_SPACES, _FORBIDDEN_BYTES)))
     root: Element | None = etree.fromstring(data or b" ", _PARSER)
-    return _PARSER.makeelement("html") if root is None else root
+    if root is None:
+        return _PARSER.makeelement("html")
+    _empty_head(root)
+    return root
+
+
+def _empty_head(root: Element) -> None:
+    """Where `<body>` is left out, libxml2 keeps tags that are newer than it, such as `article`, in the head."""
+    head = root.find("head")
+    if head is None or not (strays := [child for child in head if child.tag not in _HEAD_TAGS]):
+        return
+    body = root.find("body")
+    if body is None:
+        body = etree.SubElement(root, "body")
+    strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), None
+    body[:0] = strays
 
 
 def parse_fragment(html: str) -> Element:

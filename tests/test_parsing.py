@@ -1,0 +1,38 @@
+import pytest
+
+from feedscrape.items import Page
+from feedscrape.markup.addresses import canonical
+from feedscrape.markup.parsing import decode, html_to_text, parse_html, visible_text
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<title>T</title><article><p>one</p></article>two",
+        "<body><p>one</p></body></html><p>two</p>",
+        "<div>" * 1000 + "one" + "</div>" * 1000 + "two",
+        "<p>o\x03n&#16;e</p><script>x</script>two",
+    ],
+)
+def test_the_body_holds_all_that_a_browser_would_show(page):
+    assert visible_text(parse_html(page).find("body")) == "one two"
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        (Page("", "<p>café".encode("latin-1"), "text/html; charset=ISO-8859-1"), "café"),
+        (Page("", '<meta charset="EUC-JP"><p>港'.encode("euc-jp"), "text/html"), "港"),
+        (Page("", "<p>café".encode("cp850"), "text/html; charset=utf-8", encoding="cp850"), "café"),
+    ],
+)
+def test_a_page_is_decoded_as_it_is_declared_or_configured(page, text):
+    assert html_to_text(decode(page)) == text
+
+
+@pytest.mark.parametrize(
+    ("other", "same"),
+    [("https://www.A.example/p/?b=2&utm_source=x&a=1", True), ("http://a.example/p?a=1&b=2#part", False)],
+)
+def test_spellings_of_one_link_are_equal(other, same):
+    assert (canonical(other) == canonical("http://a.example/p?a=1&b=2")) is same
