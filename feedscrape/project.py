@@ -63,6 +63,7 @@ class Project:
 
 
 def find_root(start: Path) -> Path:
-    """The nearest folder that holds `scrapy.cfg` or `records/`; else `start`."""
-    marked = (path for path in (start, *start.parents) if (path / "scrapy.cfg").exists() or (path / "records").is_dir())
-    return next(marked, start)
+    """The nearest folder that holds `scrapy.cfg`, unless `start` itself holds `records/`."""
+    if (start / "records").is_dir():
+        return start
+    return next((path for path in (start, *start.parents) if (path / "scrapy.cfg").exists()), start)

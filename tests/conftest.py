@@ -2,6 +2,7 @@ import pytest
 
 from tests.project import Project
 from tests.server import Site
+from tests.world import World
 
 
 @pytest.fixture
@@ -13,3 +14,8 @@ def project(tmp_path):
 def site():
     with Site() as running:
         yield running
+
+
+@pytest.fixture
+def world(tmp_path):
+    return World(tmp_path / "world")

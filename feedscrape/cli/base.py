@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import logging
 import os
 import sys
 from abc import abstractmethod
@@ -60,6 +61,11 @@ class Base(scrapy.commands.ScrapyCommand):
             self.exitcode = 2
         except BrokenPipeError:  # as from `| head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except UsageError:
+            raise
+        except Exception:  # Python would exit with 1, which means that the other sources were published
+            logging.getLogger(__name__).exception("This is a fault in feedscrape; please report it")
+            self.exitcode = 2
 
     @cached_property
     def project(self) -> Project:

@@ -1,6 +1,5 @@
 """The kinds of value that config keys take, each with its check."""
 
-import codecs
 import re
 from datetime import datetime, timedelta
 from difflib import get_close_matches
@@ -63,7 +62,7 @@ def _date_format(text: str) -> str:
 
 def _encoding(name: str) -> str:
     try:
-        codecs.lookup(name)
+        b"a".decode(name, "replace")
     except LookupError:
         raise ValueError(f"`{name}` is not an encoding; write a name such as utf-8 or cp1251") from None
     return name

@@ -71,6 +71,8 @@ def _failing(window: Sequence[StoredItem]) -> list[Problem]:
     errors = [(item, item.progress.error) for item in latest if item.progress.error]
     if not errors:
         return []
+    if missing := next((error for _, error in errors if error.kind == "browser"), None):
+        return [replace(missing, level="failed")]
     commonest = Counter(error.kind for _, error in errors).most_common(1)[0][0]
     item, error = next((item, error) for item, error in errors if error.kind == commonest)
     example = item.progress.link or item.entry.link

@@ -28,6 +28,7 @@ _WALL = Problem(
     "different items gave the same page, as a consent wall, a challenge page or a paywall does",
     "Send the site's cookie with `http.headers`, or try `fulltext.browser: chromium`.",
 )
+_NOT_TRIED = ("held", "browser")  # the host asked us to wait, or there is no browser to try with
 _NO_ARTICLE = "Run `feedscrape extract` on the address to see what the site sends."
 
 
@@ -116,7 +117,7 @@ def record(due: Due) -> None:
             progress.attempts += 1
             _record_page(due, stored, outcome)
         elif isinstance(outcome, FetchError):
-            progress.attempts += outcome.kind != "held"  # the host asked us to wait, so nothing was tried
+            progress.attempts += outcome.kind not in _NOT_TRIED
             _fail(track, stored, Problem(outcome.kind, outcome.text, outcome.advice), host_down=outcome.host_down)
         elif outcome:
             progress.attempts += 1

@@ -13,8 +13,13 @@ ACTIVITY_DAYS = 30
 _ARRIVALS = 20  # kept, to judge what silence is unusual
 
 
-def take_in(track: Track, key: str, entries: Sequence[Entry], fared: Sequence[Inherited] = ()) -> AddressState:
-    """`key` names the address that listed them. For a merge, `fared` runs beside `entries`."""
+def take_in(
+    track: Track, key: str, entries: Sequence[Entry], *, first_page: int = 0, fared: Sequence[Inherited] = ()
+) -> AddressState:
+    """`key` names the address that listed them, and `first_page` counts those on its first page.
+
+    For a merge, `fared` runs beside `entries`.
+    """
     items, state, root = track.run.store.items, track.state, track.root
     first_read = key not in state.addresses
     address = state.addresses.setdefault(key, AddressState())
@@ -23,27 +28,27 @@ def take_in(track: Track, key: str, entries: Sequence[Entry], fared: Sequence[In
     stored = items.candidates(track.name, key, [seen.marks for seen in listing])
     address.renumbers = recognise(listing, stored, key, renumbers=address.renumbers)
 
-    restored = {
-        position: seen.item.first_seen
-        for position, seen in enumerate(listing)
-        if seen.item and seen.item.listed and not seen.item.address
-    }
-    last_restored = max(restored, default=len(listing))
+    known = [(position, seen.item) for position, seen in enumerate(listing) if seen.item]
+    restored = any(item.listed and not item.address for _, item in known)
+    # Below the last known item, these are a backlog and not news: what a feed cut to `max_items` could not
+    # restore, and what is on pages that were not read before.
+    cut = restored and track.source.output.max_items is not None
+    last_known, oldest = known[-1] if known else (len(listing), None)
+    backlog_from = max(last_known + 1, 0 if cut else first_page or len(listing))
     arrived = 0
     for position, seen in enumerate(listing):
         inherited = inheritance.get(id(seen.entry))
         if seen.item:
             _update(track, seen.item, seen, key, inherited)
             continue
-        # A feed cut to `max_items` cannot restore the entries that it had no room for.
-        cut_off = position > last_restored and track.source.output.max_items is not None
-        first_seen = restored[last_restored] - timedelta(seconds=1) if cut_off else track.run.started
+        backlog = position >= backlog_from
+        first_seen = oldest.first_seen - timedelta(seconds=1) if oldest and backlog else track.run.started
         item_id = new_id(seen, lambda candidate: items.has(track.name, candidate), root)
         item = StoredItem(track.name, item_id, seen.entry, seen.marks, first_seen, position, key)
         item.shared_link, item.inherited = seen.shared_link, inherited
         item.postdated = _ahead(seen.entry, track.run.started)
         track.place(item)
-        items.set_fresh(track.name, item_id, export=True, announce=not cut_off and (not first_read or bool(restored)))
+        items.set_fresh(track.name, item_id, export=True, announce=not backlog and (restored or not first_read))
         count_activity(track, item)
         arrived += 1
 

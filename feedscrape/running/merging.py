@@ -32,7 +32,7 @@ def read_members(track: Track, members: Sequence[Track], absent: Collection[str]
     key = digest(*sorted([*absent, *(member.name for member in members)]))
     with track.run.store.transaction():
         state.addresses = {other: address for other, address in state.addresses.items() if other == key}
-        take_in(track, key, entries, fared)
+        take_in(track, key, entries, fared=fared)
         release_strays(track)
         state.channel = Channel(description=f"Merged from {len(track.source.merge)} sources")
         state.members, state.dirty = revisions, True

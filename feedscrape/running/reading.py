@@ -52,7 +52,7 @@ async def _read_address(track: Track, url: str) -> list[Problem]:
     run, source, key = track.run, track.source, address_key(track, url)
     known = track.state.addresses.get(key, AddressState())
     trusted = known.read_at is not None and timedelta() <= run.started - known.read_at < _TRUST_VALIDATORS
-    want = _want(track, url, first=True)
+    want = listing_want(track, url, first=True)
     page = await run.transport.fetch(
         replace(want, etag=known.etag, last_modified=known.last_modified) if trusted else want
     )
@@ -67,12 +67,12 @@ async def _read_address(track: Track, url: str) -> list[Problem]:
     validators = page.etag, page.last_modified, body
     page.body = b""
     # An index of sitemaps may stay the same while its parts change.
-    complete = not listing.parts
+    complete, first_page = not listing.parts, len(listing.entries)
     if failure := await _follow(track, listing, page.url, known):
         problems.append(failure)
         complete = False
     with run.store.transaction():
-        address = take_in(track, key, listing.entries)
+        address = take_in(track, key, listing.entries, first_page=first_page)
         address.etag, address.last_modified, address.body = validators if complete else (None, None, None)
         address.read_at, address.kind = run.started, listing.kind
         address.problems = listing.problems + judge_listing(listing, address, source, run.started)
@@ -102,7 +102,7 @@ async def _follow(track: Track, listing: Listing, url: str, known: AddressState)
         visited.add(canonical(url))
         pages += 1
         try:
-            page = await track.run.transport.fetch(_want(track, url, first=False))
+            page = await track.run.transport.fetch(listing_want(track, url, first=False))
             more = await _read(track, page, AddressState())
         except _NO_LISTING as error:
             if listing.parts and not listing.entries:
@@ -125,7 +125,7 @@ def _next_page(track: Track, listing: Listing, caught_up: bool) -> list[str]:
     return [listing.next_page]
 
 
-def _want(track: Track, url: str, *, first: bool) -> Want:
+def listing_want(track: Track, url: str, *, first: bool) -> Want:
     want, records = Want(url, track.source, "source" if first else "listing"), track.source.records
     return replace(want, browser=records.browser, scroll=records.scroll, wait_for=records.wait_for) if records else want
 

@@ -1,6 +1,5 @@
 """A published JSON feed says enough about its items to rebuild a lost or outdated store."""
 
-from dataclasses import astuple
 from datetime import datetime
 from typing import Any
 
@@ -15,8 +14,10 @@ from feedscrape.store.state import Extracted, Inherited, Marks, Progress, Stored
 
 def restore_notes(stored: StoredItem, item: Item) -> dict[str, Any]:
     """What `restore` needs beyond the item itself."""
+    marks = stored.marks
     notes = {
-        "marks": astuple(stored.marks)[:-1],
+        # A merged item's text is its member's, which is sanitized when that is restored.
+        "marks": [marks.own, marks.link, marks.title, marks.date, "" if stored.inherited else marks.text],
         "seen": stored.first_seen.isoformat(),
         "position": stored.position,
         "shared": stored.shared_link,

@@ -1,0 +1,63 @@
+import pytest
+
+from tests.pages import publish, rss, story
+from tests.world import DOWN
+
+
+@pytest.fixture
+def merged(world):
+    world.write("harbour", f"url: {publish(world.web, 3, 1, path='/a')}\nfulltext: true")
+    world.write("ferries", f"url: {world.web.url('/b')}")
+    world.web.pages["/b"] = rss(
+        story(4, guid="story-1", title="Story number 1"), story(3, guid="other", link="/3.html?utm_source=b")
+    )
+    world.write("all", "merge: [ferries, harbour]")
+    world.tick()
+    return world
+
+
+def links(world):
+    return [item["url"].rpartition("/")[2] for item in world.items("all")]
+
+
+def test_each_article_appears_once_by_link_and_never_by_title_or_id(merged):
+    assert links(merged) == ["4.html", "3.html", "1.html"]
+    assert len(set(merged.ids("all"))) == 3
+    assert "Full text 3" in merged.items("all")[1]["content_html"]
+
+
+def test_a_member_that_is_down_still_gives_its_stored_items(merged):
+    ids = merged.ids("all")
+    merged.web.pages["/b"] = DOWN
+    publish(merged.web, 5, 3, 1, path="/a")
+    merged.tick()
+    assert merged.ids("all")[1:] == ids
+    assert links(merged)[0] == "5.html"
+    assert merged.health("all")["state"] == "degraded"
+    assert "ferries" in merged.problems("all")
+
+
+def test_a_member_whose_config_breaks_keeps_its_items_in_the_merge(merged):
+    ids = merged.ids("all")
+    merged.write("ferries", "url: [")
+    merged.tick()
+    assert merged.ids("all") == ids
+
+
+def test_a_merge_has_its_own_filters_and_follows_its_members(merged):
+    ids = merged.ids("all")
+    merged.write("all", "merge: [ferries, harbour]\nfilters: {drop: {link: 4.html}}")
+    merged.write("harbour", f"url: {merged.web.url('/a')}\nfilters: {{drop: {{text: story}}}}")
+    merged.tick(only=["harbour"])
+    assert merged.ids("all") == [ids[1]]
+    assert len(merged.items("ferries")) == 2
+
+
+def test_a_merge_of_a_private_source_is_private(world):
+    world.write("paid", f"url: {publish(world.web, 1)}\noutput: {{private: true}}")
+    world.write("all", "merge: [paid]")
+    world.tick()
+    public = [path for path in world.output.iterdir() if len(path.stem) < 32]
+    assert {path.stem for path in public} == {"index"}
+    assert not any("Story number" in path.read_text() for path in public)
+    assert len(list(world.output.glob("all-*.xml"))) == 1
