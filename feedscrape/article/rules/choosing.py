@@ -10,18 +10,14 @@ from lxml import etree
 
 from feedscrape.article.finishing import finish
 from feedscrape.article.media import repair_media
-from feedscrape.article.rules import edits, stripping
+from feedscrape.article.rules import edits, stripping, vetting
 from feedscrape.article.rules.model import Rule, RuleSet
 from feedscrape.article.rules.tracing import Tracer
 from feedscrape.markup.css import hides
 from feedscrape.markup.matching import in_order, outermost
-from feedscrape.markup.parsing import Element, printable
+from feedscrape.markup.parsing import Element, parse_fragment, printable
 from feedscrape.markup.selectors import Found
 
-# A community rule is stale if automatic extraction finds this many times its text, and that is a real article.
-FAR_LESS = 3
-_REAL_ARTICLE = 600  # characters
-_CAPTION = 200  # characters; a rule that gives a picture with no more text than this is meant for a comic
 # Outside their parents these are stray markup, or are not shown.
 _STRAY = ("html", "body", "td", "th", "tr", "tbody", "li", "dd", "form", "noscript", "template")
 
@@ -45,19 +41,18 @@ class Chooser:
 
     def choose(self) -> Content:
         tracer, trace = self.tracer, self.tracer.trace
+        sets = [rules for rules in tracer.sets if rules.of("content") and (self.detect or rules.tier != "generic")]
         # Selected before the transforms run, since selectors are written for the page as the site sends it.
-        selections = {
-            rule: self._select(rule) for rules in tracer.sets if rules.tier != "generic" for rule in rules.of("content")
-        }
+        selections = {rule: self._select(rule, rules) for rules in sets for rule in rules.of("content")}
         stripping.transform(tracer, self.root)
+        # All are copied first, since vetting one runs automatic extraction, which cuts the page down.
+        copies = {rule: self._copy(selection) for rule, selection in selections.items() if selection}
         missed = False
-        for rules in tracer.sets:
-            if rules.tier == "generic" or not rules.of("content"):
-                continue
-            if (content := self._by_rules(rules, selections)).html:
+        for rules in sets:
+            if (content := self._by_rules(rules, copies)).html:
                 trace.method, trace.rule = rules.method, rules.file
                 return content
-            if not missed:
+            if not missed and rules.tier != "generic":
                 trace.rule, missed = rules.file, True
             if rules.autodetect is False:
                 return Content()
@@ -65,43 +60,50 @@ class Chooser:
         trace.fell_back = trace.fell_back or (missed and bool(content.html))
         return content
 
-    def _select(self, rule: Rule) -> list[Found]:
+    def _select(self, rule: Rule, rules: RuleSet) -> list[Found]:
         found = self.tracer.find(rule, self.root, refined=True)
         chosen = edits.elements(found)
         if not chosen:
-            return found
+            return found if rules.method == "fields" else []  # to ftr-site-config, text is no body
         if len(rule.selectors) > 1:
             chosen = in_order(chosen, self.root)
         unstripped = [node for node in chosen if not any(map(_is_marked, (node, *node.iterancestors())))]
         return [*outermost(unstripped or chosen)]
 
-    def _by_rules(self, rules: RuleSet, selections: dict[Rule, list[Found]]) -> Content:
+    def _by_rules(self, rules: RuleSet, copies: dict[Rule, Element]) -> Content:
         """The first alternative that gives an article. If none does, the first that matched is reported stale."""
         verdicts: dict[Rule, str] = {}
-        candidates = {
-            rule: self._gather(selections[rule] if rules.method == "fields" else [*edits.elements(selections[rule])])
-            for rule in rules.of("content")
-            if selections[rule]
-        }
-        for rule, content in candidates.items():
+        for rule in filter(copies.__contains__, rules.of("content")):
+            if rules.tier == "generic" and vetting.is_article(self._automatic.text):
+                self.tracer.note(rule, "not used: a guess for many sites, and automatic extraction finds an article")
+                continue
+            content, verdict = self._complete(copies[rule]), "gives the content"
             if not content.html:
-                verdicts[rule] = "what it matches is empty"
-            elif rules.tier == "community" and self._falls_short(content):
-                sizes = (
-                    f"{len(content.text):,} characters, where automatic extraction finds {len(self._automatic.text):,}"
-                )
-                verdicts[rule] = f"it gives {sizes}"
-            else:
-                self.tracer.note(rule, "gives the content")
+                verdict = "what it matches is empty"
+            elif rules.tier != "own" and self.detect:
+                if vetting.falls_short(*content, self._automatic.text):
+                    sizes = f"{len(content.text):,} characters, and automatic extraction {len(self._automatic.text):,}"
+                    content, verdict = Content(), f"it gives {sizes}"
+                elif vetting.agrees(content.text, self._automatic.text):
+                    content, verdict = self._without_clutter(content)
+                    if not content.html:  # the rule still finds the article, so it is not stale
+                        self.tracer.note(rule, verdict)
+                        return content
+            self.tracer.note(rule, verdict)
+            if content.html:
                 return content
-            self.tracer.note(rule, verdicts[rule])
-        self.tracer.stale(*next(iter(verdicts.items()), (rules.of("content")[0], "it matches nothing")))
+            verdicts[rule] = verdict
+        if rules.tier != "generic":
+            self.tracer.stale(*next(iter(verdicts.items()), (rules.of("content")[0], "it matches nothing")))
         return Content()
 
-    def _falls_short(self, content: Content) -> bool:
-        if not self.detect or (len(content.text) <= _CAPTION and "<img" in content.html):
-            return False
-        return len(self._automatic.text) > max(_REAL_ARTICLE, FAR_LESS * len(content.text))
+    def _without_clutter(self, content: Content) -> tuple[Content, str]:
+        tree = parse_fragment(content.html)
+        if dropped := vetting.drop_clutter(tree, self._automatic.text):
+            content = Content(*finish(tree, self.base, None))
+        if vetting.is_cluttered(content.text, self._automatic.text):
+            return Content(), "not used: automatic extraction finds the same article with less around it"
+        return content, f"gives the content, less {dropped} blocks of clutter" if dropped else "gives the content"
 
     def _without_rules(self) -> Content:
         trace = self.tracer.trace
@@ -129,9 +131,9 @@ class Chooser:
     @cached_property
     def _remainder(self) -> Content:
         body = self.root.find("body")
-        return self._gather([body]) if self.included and body is not None else Content()
+        return self._complete(self._copy([body])) if self.included and body is not None else Content()
 
-    def _gather(self, selection: list[Found]) -> Content:
+    def _copy(self, selection: list[Found]) -> Element:
         """Copies the selection, so that the page stays whole for whatever is tried next."""
         holder = self.root.makeelement("div")
         for found in selection:
@@ -139,6 +141,9 @@ class Chooser:
                 etree.SubElement(holder, "p").text = printable(found)
             elif found is self.root or self.root in found.iterancestors():
                 holder.append(_lift(found))
+        return holder
+
+    def _complete(self, holder: Element) -> Content:
         chosen = list(holder)
         for element in holder.iterdescendants():
             if hides(element):

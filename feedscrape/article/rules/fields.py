@@ -37,7 +37,9 @@ def fill_fields(tracer: Tracer, article: Article, values: Values) -> None:
         for rules in tracer.sets:
             tried = rules.of(field)
             if value := next(filter(None, map(values.get, tried)), None):
-                setattr(article, field, value)
+                # The community's title rules often keep the site's name, which automatic extraction has cut off.
+                if not (field == "title" and rules.tier != "own" and article.title and article.title in str(value)):
+                    setattr(article, field, value)
                 break
             if tried and rules.tier == "own":
                 tracer.stale(tried[0], f"it gives no {field}", harmless=True)

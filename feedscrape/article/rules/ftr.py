@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from feedscrape.article.rules import edits
@@ -97,7 +98,7 @@ def _pair_strings(lines: list[_Line]) -> dict[_Line, _Line]:
     if 2 * len(finds) == len(halves):
         pairs = list(zip(finds, (line for line in halves if line.name != "find_string"), strict=True))
     else:
-        neighbours = zip(halves, halves[1:], strict=False)
+        neighbours = pairwise(halves)
         pairs = [(one, other) for one, other in neighbours if one.name == "find_string" != other.name]
     return dict(pairs) | {other: one for one, other in pairs}
 

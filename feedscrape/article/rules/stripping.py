@@ -12,12 +12,14 @@ from lxml import etree
 from feedscrape.article.rules import edits
 from feedscrape.article.rules.model import Rule
 from feedscrape.article.rules.tracing import Tracer
+from feedscrape.markup.matching import outermost
 from feedscrape.markup.parsing import Element, remove
 
 MARK = "data-feedscrape-strip"
 # Of the content's text. An element that holds more is the article's own wrapper, whatever its name.
 _OWN_SHARE = 0.9
 _BORROWED_SHARE = 0.5
+_AUTOMATIC_SHARE = 0.3  # other people's rules that would take more from automatic content, together, are out of date
 _SHORTEST_ARTICLE = 200  # characters; less text than this beside a picture may well be all clutter
 _TEXT_LENGTH = etree.XPath("string-length(normalize-space())")
 
@@ -65,6 +67,9 @@ def sweep(tracer: Tracer, content: Element, chosen: list[Element]) -> None:
             doomed.pop(element, None)
         is_short = total < _SHORTEST_ARTICLE and content.find(".//img") is not None
         sizes = {element: _TEXT_LENGTH(element) for element in doomed}
+        borrowed = outermost(element for element, share in doomed.items() if share < _OWN_SHARE)
+        if not chosen and sum(sizes[element] for element in borrowed) > _AUTOMATIC_SHARE * total and not is_short:
+            doomed = {element: share for element, share in doomed.items() if share == _OWN_SHARE}
         for element, share in doomed.items():
             if is_short or sizes[element] <= share * total:
                 remove(element)

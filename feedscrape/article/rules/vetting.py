@@ -1,0 +1,49 @@
+"""Checks what other people's rules select against automatic extraction.
+
+Community rules age. Most still find the article, but with the share bars and teasers that its site has added since.
+"""
+
+from feedscrape.markup.parsing import BLOCK_TAGS, Element, remove, visible_text
+
+FAR_LESS = 2  # a rule is stale if automatic extraction finds this many times its text
+_REAL_ARTICLE = 600  # characters; shorter automatic results are too unsure to judge a rule by
+_CAPTION = 100  # characters; a rule that gives pictures with no more text than this is meant for a comic
+_CLUTTERED = 1.1  # times the automatic text, still there once plain clutter is dropped
+_SAME_ARTICLE = 0.7  # of the automatic text, found inside the rule's
+_BLOCKS = tuple(BLOCK_TAGS - {"br", "hr", "td", "th", "tr"})
+_KEPT_WHOLE = ("img", "iframe", "video", "audio", "pre", "table")
+
+
+def is_article(automatic: str) -> bool:
+    return len(automatic) >= _REAL_ARTICLE
+
+
+def is_cluttered(text: str, automatic: str) -> bool:
+    return len(text) > _CLUTTERED * len(automatic)
+
+
+def falls_short(html: str, text: str, automatic: str) -> bool:
+    if len(text) <= _CAPTION and "<img" in html:
+        return False
+    return is_article(automatic) and len(automatic) > FAR_LESS * len(text)
+
+
+def agrees(text: str, automatic: str) -> bool:
+    """Whether a rule's text holds the article that automatic extraction found."""
+    lines = set(text.split("\n"))
+    shared = sum(len(line) + 1 for line in automatic.split("\n") if line in lines)
+    return is_article(automatic) and shared >= _SAME_ARTICLE * len(automatic)
+
+
+def drop_clutter(content: Element, automatic: str) -> int:
+    """Remove the blocks of plain text that automatic extraction left out, and count them."""
+    wanted = set(automatic.split("\n"))
+    flat = automatic.replace("\n", " ")
+    dropped = 0
+    for block in list(content.iterdescendants(*_BLOCKS)):
+        if next(block.iterdescendants(*_BLOCKS, *_KEPT_WHOLE), None) is None and block.tag not in _KEPT_WHOLE:
+            text = visible_text(block)
+            if text and text not in wanted and not (block.find(".//br") is not None and text in flat):
+                remove(block)
+                dropped += 1
+    return dropped
