@@ -24,7 +24,8 @@ PROSE = "".join(
     "and the fishing boats came back to their moorings one by one.</p>"
     for day in range(8)
 )
-PAGE = f"""<html><head><title>Wall reopens</title><base href="/site/"><meta property="og:image" content="/og.jpg"></head>
+PAGE = f"""<html><head><title>Wall reopens</title><base href="/site/">
+<meta property="og:image" content="/og.jpg"></head>
 <body><nav class="pages"><a rel="next" href="two">Next</a></nav><h1>Wall reopens</h1>
 <p class="byline">By <a rel="author">Ann Lee</a> and <a rel="author">Bo Park</a>, <time>3 March 2026</time></p>
 <article class="has-share"><div id="story">{PROSE}<div class="share-bar">Share this</div> tail

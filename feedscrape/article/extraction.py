@@ -2,8 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from lxml import etree
 
 from feedscrape.article.metadata import read_metadata
+from feedscrape.article.metadata.reading import date_context
 from feedscrape.article.rules import fields, stripping
 from feedscrape.article.rules.choosing import Chooser
 from feedscrape.article.rules.ftr import compile_ftr
@@ -24,10 +24,8 @@ from feedscrape.article.rules.values import Reader
 from feedscrape.article.walls import block_hashes, wall
 from feedscrape.config.origins import Origins
 from feedscrape.items import Article, Extraction, Hints, Page
-from feedscrape.markup.addresses import host_of
-from feedscrape.markup.dates import DateContext
+from feedscrape.markup.addresses import base_of, host_of
 from feedscrape.markup.parsing import Element, decode, inner_html, parse_fragment, parse_html
-from feedscrape.readers.entries import destination
 
 if TYPE_CHECKING:
     from feedscrape.config.models import Fulltext, Source
@@ -107,9 +105,8 @@ def _own_plan(options: "Fulltext", origins: Origins, project: Path) -> _Plan:
 
 def _extract(html: str, url: str, plan: _Plan, hints: Hints) -> tuple[Extraction, Element]:
     tracer, root = _parse(html, plan)
-    declared = (destination(node.get("href"), url) for node in root.iter("base"))
-    base = next(filter(None, declared), url)
-    reader = Reader(base, DateContext(datetime.now(UTC), hints.timezone, hints.language, plan.date_format))
+    base = base_of(root, url)
+    reader = Reader(base, replace(date_context(root, hints), date_format=plan.date_format))
     json_ld = next((rules.json_ld for rules in tracer.sets if rules.json_ld is not None), True)
     article = read_metadata(root, url, hints, json_ld=json_ld)
     result = Extraction(article, tracer.trace)
@@ -150,6 +147,8 @@ def _parse(html: str, plan: _Plan) -> tuple[Tracer, Element]:
         for rules in plan.for_platform(platform):
             if rules.file not in loaded:
                 tracer.add(rules)
+                for rule in rules.of("replace"):
+                    tracer.note(rule, "not applied: the platform is known only once the page is parsed")
     return tracer, root
 
 

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import suppress
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 
@@ -50,10 +51,10 @@ def _refresh_if_due(folder: Path, repo: str, hours: float, now: datetime) -> Pro
         last = json.loads(memo.read_text("utf-8"))
         is_recent = 0 <= now.timestamp() - last["at"] < hours * 3600
         if is_recent and last["repo"] == shown_repo and (last["problem"] or folder.exists()):
-            return Problem(_KIND, *last["problem"], level="notice") if last["problem"] else None
+            return Problem(**last["problem"]) if last["problem"] else None
 
     def remember(problem: Problem | None) -> None:
-        said = problem and [problem.text, problem.advice]
+        said = problem and asdict(problem)
         memo.write_text(json.dumps({"at": now.timestamp(), "repo": shown_repo, "problem": said}), "utf-8")
 
     # Noted first: if every run is killed while git hangs, the next must still get on with its articles.

@@ -58,7 +58,7 @@ def read_link(tracer: Tracer, link: Link, root: Element, reader: Reader, url: st
 
 def _read(tracer: Tracer, rule: Rule, field: Field | Link, root: Element, reader: Reader) -> str | datetime | None:
     matches = tracer.find(rule, root, refined=True)
-    value = reader.value(field, matches)
+    value = reader.value(field, matches, every=rule.every)
     if matches and not value:
         tracer.note(rule, "no date can be read from it" if field == "published" else "it holds no usable value")
     return value

@@ -42,6 +42,7 @@ class Rule:
     selectors: tuple[Selector, ...] = ()  # all must match
     name: str = ""
     value: str = ""
+    every: bool = False  # the value joins all matches, rather than being the first
     guard: Selector | None = None  # the rule applies only where this matches
     edit: Callable[[Element], object] | None = None
     note: str = ""

@@ -42,7 +42,9 @@ def compile_parser(parser: "Parser", origins: Origins, project: Path, *section: 
             specs = alternative if isinstance(alternative, list) else [alternative]
             shown = ", ".join(map(describe, specs))
             text = f"{name}: [{shown}]" if isinstance(alternative, list) else f"{name}: {shown}"
-            rules.append(Rule(name, place("fields", name, index), text, tuple(map(compile_selector, specs))))
+            selectors = tuple(map(compile_selector, specs))
+            every = isinstance(alternative, list) and name in ("title", "author", "summary")
+            rules.append(Rule(name, place("fields", name, index), text, selectors, every=every))
     rules += _filters("exclude", parser.exclude, partial(place, "exclude"))
     rules += _filters("include", parser.include, partial(place, "include"))
     for index, transform in enumerate(parser.transforms):

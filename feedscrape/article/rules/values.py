@@ -7,13 +7,13 @@ from datetime import datetime
 
 from feedscrape.article.media import repair_media
 from feedscrape.article.rules.model import Field, Link
+from feedscrape.markup.addresses import destination
 from feedscrape.markup.dates import DateContext, read_date
 from feedscrape.markup.matching import attribute
 from feedscrape.markup.parsing import Element, printable
 from feedscrape.markup.selectors import Found, text_of
-from feedscrape.readers.entries import destination
 
-_BY = re.compile(r"^(?:(?:written|posted|words|story)\s+)?by\b[:\s]*", re.I)
+_BY = re.compile(r"^(?:(?:written|posted|words|story)\s+)?by(?:[:\s]+|(?-i:(?=[A-Z][a-z])))", re.I)
 _MOST_TRIED = 20  # matches of one selector
 _LONGEST_LINE = 500  # characters; a longer title or byline is a selector that caught too much
 
@@ -23,7 +23,7 @@ class Reader:
     base: str
     dates: DateContext
 
-    def value(self, field: Field | Link, matches: list[Found]) -> str | datetime | None:
+    def value(self, field: Field | Link, matches: list[Found], *, every: bool = False) -> str | datetime | None:
         matches = matches[:_MOST_TRIED]
         if field == "published":
             readings = (read_date(text, self.dates) for found in matches for text in _date_texts(found) if text)
@@ -33,8 +33,8 @@ class Reader:
             return next(filter(None, (destination(address, self.base) for address in addresses)), None)
         texts = [text for text in map(_text, matches) if text and (field == "summary" or len(text) <= _LONGEST_LINE)]
         if field == "author":
-            return ", ".join(dict.fromkeys(filter(None, (_BY.sub("", text).strip(" ,") for text in texts)))) or None
-        return next(iter(texts), None)
+            texts = list(filter(None, (_BY.sub("", text).strip(" ,") for text in texts)))
+        return ", ".join(dict.fromkeys(texts if every else texts[:1])) or None
 
 
 def _text(found: Found) -> str:
