@@ -20,9 +20,9 @@ class Project:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not (name.lower().endswith("_proxy") or name.startswith(("FEEDSCRAPE_", "SCRAPY_")))
+            if not (name.lower().endswith("_proxy") or name.startswith(("FEEDSCRAPE_", "SCRAPY_", "PYTHONDONTWRITE")))
         }
-        self.env = inherited | {"FEEDSCRAPE_RULES_REFRESH_HOURS": "0"}
+        self.env = inherited | {"FEEDSCRAPE_RULES_REFRESH_HOURS": "0", "FEEDSCRAPE_RULES_REPO": str(root / "no-rules")}
 
     def write(self, name, text):
         """A file under records/; a name without a suffix is a source."""

@@ -1,5 +1,8 @@
 """Attempts at full text, and what they do to an item."""
 
+import subprocess
+from dataclasses import replace
+
 import pytest
 
 from feedscrape.fetching.wants import FetchError
@@ -198,3 +201,25 @@ def test_element_filters_apply_to_the_content_that_a_feed_supplies(world):
     world.web.pages["/feed.xml"] = rss(story(1, description="<p>News.</p><p>Sponsored by rope.</p>"))
     world.tick()
     assert contents(world) == ["<p>News.</p>"]
+
+
+def test_the_community_rules_are_cloned_when_first_needed_and_their_mending_extracts_again(world, tmp_path):
+    def commit(container):
+        (origin / "harbour.example.txt").write_text(f"body: //div[@class='{container}']\n")
+        for command in ("init", "add .", "-c user.name=test -c user.email=test@example.org commit -m Rule"):
+            subprocess.run(["git", *command.split()], cwd=origin, check=True, capture_output=True)
+
+    origin = tmp_path / "origin"
+    origin.mkdir()
+    commit("old-design")
+    world.paths = replace(world.paths, rules_repo=str(origin), rules_refresh_hours=24)
+    source(world, 1, config="")
+    world.tick()
+    assert not world.paths.community_rules.exists()
+    source(world, 1)
+    world.tick()
+    assert "community/harbour.example.txt:1" in world.problems("news")
+    commit("story")
+    world.run("rules", "update", env={"FEEDSCRAPE_RULES_REPO": str(origin)})
+    world.tick()
+    assert (world.health("news")["state"], world.items("news")[0]["_feedscrape"]["method"]) == ("ok", "rule")

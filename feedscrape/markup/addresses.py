@@ -44,6 +44,11 @@ def host_of(address: str) -> str:
         return ""
 
 
+def server_of(address: str) -> str:
+    """Host and port, as far as the address names them."""
+    return address.partition("//")[2].partition("/")[0].partition("?")[0].rpartition("@")[2].lower()
+
+
 def within_site(host: str, site: str) -> bool:
     """Whether `host` is `site` or one of its subdomains, `www.` aside."""
     site = site.removeprefix("www.")

@@ -67,10 +67,18 @@ def item_config(track: Track, stored: StoredItem, config: str) -> str:
         host_of(link) for link in (stored.progress.link, stored.entry.link, extracted and extracted.final_url) if link
     }
     parts: list[str | bytes] = [config, *filter(None, map(track.run.library.fingerprint, sorted(hosts)))]
-    if extracted and extracted.trace.problems and (extracted.trace.rule or "").startswith("community/"):
-        file = track.run.project.community_rules / (extracted.trace.rule or "").removeprefix("community/")
+    if rule := stale_community_rule(stored):
+        file = track.run.project.community_rules / rule
         parts.append(file.read_bytes() if file.is_file() else b"")
     return digest(*parts)
+
+
+def stale_community_rule(stored: StoredItem) -> str | None:
+    """The name of the community's file, if it failed this item."""
+    trace = stored.extracted.trace if stored.extracted else None
+    if trace and trace.problems and trace.rule and trace.rule.startswith("community/"):
+        return trace.rule.removeprefix("community/")
+    return None
 
 
 def needs_attempt(track: Track, stored: StoredItem, config: str) -> bool:

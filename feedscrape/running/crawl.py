@@ -102,8 +102,7 @@ class Crawl:
         state = track.state
         if is_due(track.source, state, track.run.started):
             await check(track)
-        # A stale rule is among the output's problems, and may have been mended by the community.
-        if state.unfinished or state.output_problems:
+        if state.unfinished:
             await self.extractor.extract_due(track)
 
     def _export_once(self, track: Track) -> asyncio.Task[None]:

@@ -36,7 +36,7 @@ async def export(track: Track, members: Sequence[Track] = ()) -> list[Item]:
         new = _announce(track, window, items, members)
         state.items, state.output_problems, state.dirty = len(items), problems, False
         state.recent = [_recent(track, item) for item in items[:_RECENT]]
-        retries = [stored.progress.retry_at.timestamp() for stored in window if stored.progress.retry_at]
+        retries = [at.timestamp() for stored in window if (at := stored.progress.retry_at) and at > track.run.started]
         state.review_at = min(filter(None, [*retries, track.run.store.items.next_review(track.name)]), default=None)
         track.save()
     return new

@@ -5,8 +5,16 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterable
 
 from feedscrape.fetching.wants import FetchError
-from feedscrape.markup.addresses import host_of
-from feedscrape.running.attempts import Due, attempt, extraction_config, learn_boilerplate, needs_attempt, record
+from feedscrape.markup.addresses import server_of
+from feedscrape.running.attempts import (
+    Due,
+    attempt,
+    extraction_config,
+    learn_boilerplate,
+    needs_attempt,
+    record,
+    stale_community_rule,
+)
 from feedscrape.running.context import Track
 from feedscrape.running.gate import PER_HOST
 from feedscrape.store.state import StoredItem
@@ -43,7 +51,8 @@ class Extractor:
     def _plan(self, track: Track, config: str, tried: set[str]) -> dict[str, deque[str]]:
         window = track.window()
         needy = [stored for stored in window if needs_attempt(track, stored, config)]
-        track.state.unfinished = bool(needy)
+        # A stale community rule may be mended at any time, with no change to the config.
+        track.state.unfinished = bool(needy) or any(map(stale_community_rule, window))
         due = [stored for stored in needy if stored.id not in tried]
         if due and not tried:
             learn_boilerplate(track, window)
@@ -76,5 +85,5 @@ class Extractor:
 def _by_host(items: Iterable[StoredItem]) -> dict[str, deque[str]]:
     ids: dict[str, deque[str]] = defaultdict(deque)
     for stored in items:
-        ids[host_of(stored.progress.link or stored.entry.link or "")].append(stored.id)
+        ids[server_of(stored.progress.link or stored.entry.link or "")].append(stored.id)
     return ids

@@ -7,7 +7,7 @@ from feedscrape import limits
 from feedscrape.digests import digest
 from feedscrape.fetching.wants import FetchError, Want
 from feedscrape.items import Channel, Listing, Page, Problem, ReadError
-from feedscrape.markup.addresses import canonical, host_of
+from feedscrape.markup.addresses import canonical, server_of
 from feedscrape.reporting.health import judge_listing, moved_problem
 from feedscrape.running import jobs
 from feedscrape.running.context import Track
@@ -32,7 +32,7 @@ async def check(track: Track) -> None:
     errors: list[Exception] = []
     for url in urls:
         try:
-            async with track.run.gate(host_of(url)):
+            async with track.run.gate(server_of(url)):
                 problems += await _read_address(track, url)
         except _NO_LISTING as error:
             errors.append(error)
