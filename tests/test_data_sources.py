@@ -89,11 +89,12 @@ def test_a_moved_json_list_heals():
         (TEXT[:-9], {}, "broken JSON"),
         ("[" * 100_000, {}, "nested too deeply"),
         (TEXT, {"start": "<div>"}, "JMESPath"),
+        (site("Back soon"), {"start": "data.posts[]"}, "finds no records in a web page"),
         ('{"error": "bad key"}', {}, "No list of records was found in JSON"),
         (b"\x1f\x8b\x08junk", {}, "gzip file is damaged"),
         (" ", {"allow_empty": True}, "answer is empty"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_unreadable_data_names_its_cause(body, records, cause):
     with pytest.raises(ReadError, match=cause):

@@ -16,16 +16,20 @@ from tests.listings import LINKS, MENU, NOW, TITLES, URL, column, days, page, re
 A = '<a href="{link}">{title}</a>'
 PAGER = '<div><a href="?page=2">2</a> <a href="?page=3">3</a> <a href="?page=2">Next</a></div>'
 OTHERS = "".join(f'<li><a href="/old/{n}">An older story that many people read, number {n}</a>' for n in range(9))
-PROSE = "<p>The tide came in over the flats, and the boats that had lain on their sides all morning stood up one by one and swung to their moorings.</p>"
+PROSE = "<p>" + "The tide came in over the flats, and the boats stood up one by one. " * 2 + "</p>"
 TEMPLATES = {
-    "cards": '<article><a href="/category/port">Port</a><h2>{A}</h2><time>{date}</time><a href="{link}">More</a></article>',
-    "generated classes": '<div class="css-1x9ab"><div class="sc-bdVaJa">{A}</div><span class="aB3dE">{date}</span></div>',
+    "cards": '<article><a href="/category/port">Port</a><h2>{A}</h2><time>{date}</time>'
+    '<a href="{link}">More</a></article>',
+    "generated classes": '<div class="css-1x9ab"><div class="sc-bdVaJa">{A}</div>'
+    '<span class="aB3dE">{date}</span></div>',
     "a link around the card": '<a href="{link}"><div>Port</div><div>{title}</div><div>{date}</div></a>',
     "a link over the card": '<div class="c"><h3>{title}</h3><p>{date}</p><a href="{link}" aria-label="Open"></a></div>',
-    "read more": '<div><h3>{title}</h3><p>Posted {date}</p><a href="/author/ann">Ann</a> <a href="{link}">Read</a></div>',
+    "read more": "<div><h3>{title}</h3><p>Posted {date}</p>"
+    '<a href="/author/ann">Ann</a> <a href="{link}">Read</a></div>',
     "a flat run": "<h3>{A}</h3><p>{date}</p><p>Some words about story {n}.</p>",
     "a flat run, dates first": '<p class="d">{date}</p><h3>{A}</h3><p>Some words about story {n}.</p>',
     "lines": "{date} - {A}<br>",
+    "a number for a link": '<p><a href="{link}">26-10{n}</a> {title} - {date}</p>',
     "lines, dates last": "{A} ({date})<br>",
     "a date inside the link": '<p><a href="{link}"><span>{date}</span> {title}</a></p>',
     "a calendar leaf": "<div><div><b>1{day}</b><i>2026-05</i></div><h4>{A}</h4></div>",
@@ -42,7 +46,8 @@ WRAPPED = {
     "a table": ("<table><tr><th><a href='?sort'>Date</a><th>Story{}</table>", "<tr><td>{date}<td>{A}"),
     "a table of documents": (
         "<table><tr><td>Number<td>Argued<td>Filed<td>Name<td>Summary{}</table>",
-        '<tr><td><a href="{link}">26-10{n}</a><td>1 March 2026<td>{date}<td>{title}<td>On appeal from the ruling in {n}',
+        '<tr><td><a href="{link}">26-10{n}</a>'
+        "<td>1 March 2026<td>{date}<td>{title}<td>On appeal from the ruling in {n}",
     ),
     "a table with no header": (
         "<table>{}</table>",
@@ -73,9 +78,11 @@ def test_records_are_found_and_their_selectors_give_them_again(name):
 def test_the_lesser_fields():
     card = """<div class="post"><img src="/bullet.png" width="16"><img src="data:," data-src="{n}.jpg"><h2>{A}</h2>
     <span class="byline">By <a href="/author/a">Ann Reed</a></span> <a rel="tag" href="/t/port">Port</a>
-    <p class="excerpt">What <em>happened</em> on day {n}.</p></div>"""
+    <p class="excerpt">What <em>happened</em> on day {n}.</p><audio src="{n}.mp3"></audio>
+    <time class="updated" datetime="2026-05-30"></time><time datetime="2026-05-02"></time></div>"""
     entry = find_records(listing_of("{}", card), URL)[0]
     assert (entry.author, entry.image, entry.categories) == ("Ann Reed", f"{URL}1.jpg", ["Port"])
+    assert (entry.enclosures[0].url, entry.published.day, entry.updated.day) == (f"{URL}1.mp3", 2, 30)
     assert entry.summary == "What <em>happened</em> on day 1."
     assert suggest_records(page(listing_of("{}", card)), NOW)["start"] == "div.post"
 
@@ -96,6 +103,21 @@ def test_a_front_gives_every_section_and_each_story_once():
 def test_a_date_in_the_link_serves_where_none_is_printed():
     html = listing_of("{}", '<h2><a href="/2024/03/0{n}/story">{title}</a></h2>')
     assert [f"{entry.published:%F}" for entry in find_records(html, URL)] == [f"2024-03-0{n}" for n in range(1, 5)]
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "over", "record"),
+    [
+        ("{}", "<h3>{}</h3>", "<p>{}</p>"),
+        ("{}", "<p><b>{}</b></p>", "<ul><li>{}</li></ul>"),
+        ("<dl>{}</dl>", "<dt>{}</dt>", "<dd>{}</dd>"),
+        ("<table>{}</table>", "<tr><td colspan=2>{}", "<tr><td>{}<td>Notice"),
+    ],
+)
+def test_a_date_stands_over_several_records(wrapper, over, record):
+    second = '<a href="{link}-b">More on this: {title}</a>'
+    listing = read(listing_of(wrapper, over.format("{date}") + record.format(A) + record.format(second)))
+    assert (column(listing, "link")[::2], days(listing)) == (LINKS, [13, 13, 14, 14, 15, 15, 16, 16])
 
 
 def test_records_need_no_links():
@@ -131,13 +153,17 @@ def test_advertised_feeds_come_likeliest_first():
 
 def test_real_listings():
     files = pack("listings")
-    right, titles, dates = [], [], []
+    right, titles, dates, repeated = [], [], [], []
     for name in (name for name in files if name.endswith(".json")):
         truth = json.loads(files[name])
         html = html_to_unicode("charset=utf-8", files[name.replace(".json", ".html")])[1]
         found = {canonical(entry.link or ""): entry for entry in find_records(html, truth["url"])}
         pairs = [(found[key], want) for want in truth["records"] if (key := canonical(want["link"])) in found]
         right.append(2 * len(pairs) / (len(found) + len(truth["records"])) >= 0.9)
+        saved = page(html, truth["url"])
+        section = suggest_records(saved, NOW)
+        again = read(html, url=saved.url, **section).entries if section else []
+        repeated.append({(e.link, e.title) for e in again} == {(e.link, e.title) for e in found.values()})
         titles += [got.title.split() == want["title"].split() for got, want in pairs]
         dates += [
             bool(got.published) and want["date"][:10] in f"{got.published} {got.published.astimezone(UTC)}"
@@ -145,3 +171,4 @@ def test_real_listings():
             if want["date"]
         ]
     assert min(sum(results) / len(results) for results in (right, titles, dates)) >= 0.95
+    assert sum(repeated) >= 0.9 * len(repeated)

@@ -48,8 +48,10 @@ def test_a_record_runs_to_the_next_start(start, content):
 
 
 def test_each_field_takes_what_it_needs():
-    html = """<base href="/b/"><div class="post" data-id="7"><h2>Tide &lt;tables&gt;</h2><a class="more" href="x">More</a>
-    <time datetime="2026-05-01T10:00+02:00">Friday</time><span class="by">Ann</span><div class="s">A <b>bold</b> step</div>
+    html = """<base href="/b/"><div class="post" data-id="7"><h2>Tide &lt;tables&gt;</h2>
+    <a class="more" href="x">More</a>
+    <time datetime="2026-05-01T10:00+02:00">Friday</time><span class="by">Ann</span>
+    <div class="s">A <b>bold</b> step</div>
     <figure><img src="data:," data-src="p.jpg"></figure><i>Tides</i><i>Charts</i><u>From £4.50 each</u>
     <audio><source src="a.mp3"></audio></div>"""
     fields = {
@@ -88,6 +90,13 @@ def test_selectors_see_a_record_without_a_wrapper_as_a_whole():
     listing = read(html, start="<h2>", fields={"summary": "p:eq(1)", "link": {"attr": "id", "template": "#{}"}})
     assert column(listing, "summary") == [f"Second {n}" for n in range(1, 5)]
     assert listing.entries[0].link == f"{URL}#s1"
+
+
+def test_rows_that_the_start_passes_over_belong_to_no_record():
+    rows = "<tr><td><a href=a>One</a><td>1<tr><td>Skipped<td>2<tr><td><a href=b>Three</a><td>3"
+    rows += "<tr><td><a href=c>Four</a><td>4"
+    listing = read(f"<table>{rows}</table>", start="tr:has(a)", fields={"n": "td:last"})
+    assert column(listing, "fields") == [{"n": "1"}, {"n": "3"}, {"n": "4"}]
 
 
 def test_a_list_inside_a_record_does_not_split_it():

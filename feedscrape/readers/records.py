@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import takewhile
 
 from lxml import etree
 
 from feedscrape.markup.parsing import BLOCK_TAGS, Element, inner_html, outer_html, visible_text
-from feedscrape.readers.detection.signals import looks_dated
+from feedscrape.readers.detection.signals import is_date_line, looks_dated
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BOX = "feedscrape-record"
+
+Run = tuple[list[Element], bool]  # the siblings after a record's head, and whether another record follows them
 
 _CONTAINERS = frozenset({"article", "body", "details", "div", "html", "li", "main", "section", "table", "tbody", "tr"})
 _PROSE = frozenset({"blockquote", "br", "dd", "dl", "figure", "ol", "p", "pre", "table", "ul"}) | HEADINGS
@@ -42,16 +45,18 @@ def split(starts: Sequence[Element]) -> list[Record]:
     holds = ancestor_counts(starts)
     heads = _line_starts(_heads(starts, holds))
     stops = set(heads) | holds.keys()
-    runs = [_run(head, stops) for head in heads]
+    runs = _without_skipped(heads, [_run(head, stops) for head in heads])
     inner = {_shape(node) for run, closed in runs if closed for node in run}
     alone = not any(closed for _, closed in runs)
     titled_last = _end_in_titles(heads, [run for run, _ in runs])
+    above = heads[0].getprevious() if heads else None
+    dates_above = above is not None and is_date_line(above) and not any(map(is_date_line, runs[-1][0]))
     records = []
     for start, head, (run, closed) in zip(starts, heads, runs, strict=True):
         flat = head.tag not in _CONTAINERS
         if not closed:
             run = list(_own_part(run, inner, prose=flat and (alone or bool(inner))))
-        while run and run[-1].tag in HEADINGS and not titled_last:
+        while run and ((run[-1].tag in HEADINGS and not titled_last) or (dates_above and is_date_line(run[-1]))):
             run.pop()  # it stands over what follows
         loose = bool(run) or (flat and bool((head.tail or "").strip()))
         records.append(Record(start, [head, *run], loose))
@@ -198,8 +203,7 @@ def _lone_head(start: Element) -> Element:
     return start
 
 
-def _run(head: Element, stops: set[Element]) -> tuple[list[Element], bool]:
-    """The siblings that follow a record's head, and whether another record comes after them."""
+def _run(head: Element, stops: set[Element]) -> Run:
     run: list[Element] = []
     for node in head.itersiblings(etree.Element):
         if node in stops:
@@ -208,6 +212,19 @@ def _run(head: Element, stops: set[Element]) -> tuple[list[Element], bool]:
     else:
         return list(_until_section(head, run)), False
     return list(_until_section(head, run)), True
+
+
+def _without_skipped(heads: list[Element], runs: list[Run]) -> list[Run]:
+    """End each run at a row like its own that the selector passed over, unless every record has such a second row."""
+    cut = [_until_like(head, run) for head, (run, _) in zip(heads, runs, strict=True)]
+    changed = sum(len(short) < len(run) for short, (run, _) in zip(cut, runs, strict=True))
+    return (
+        runs if changed > 0.8 * len(runs) else [(short, closed) for short, (_, closed) in zip(cut, runs, strict=True)]
+    )
+
+
+def _until_like(head: Element, run: list[Element]) -> list[Element]:
+    return list(takewhile(lambda node: _shape(node) != _shape(head), run)) if head.tag in _CONTAINERS else run
 
 
 def _end_in_titles(heads: list[Element], runs: list[list[Element]]) -> bool:

@@ -39,7 +39,7 @@ def blamed_on(source: Source) -> Iterator[None]:
 
 def elements(spec: Spec, root: Element) -> list[Element]:
     """The elements that a selector matches; a map's `match` narrows them."""
-    selector = compile_selector(spec)
+    selector = compile_selector(spec, json=True)
     return [node for node in selector.select(root) if not isinstance(node, str) and selector.refine(node) is not None]
 
 
@@ -48,7 +48,7 @@ def apply_table(records: Sequence[Record], table: Table, read: Reader) -> list[F
     rows: list[Fields] = [{} for _ in records]
     for name, specs in table.items():
         for spec in specs if records else ():
-            selector = compile_selector(spec)
+            selector = compile_selector(spec, json=True)
             matches = _before(selector, records) if selector.before else (_inside(selector, r) for r in records)
             for row, nodes in zip(rows, matches, strict=True):
                 if name not in row and (found := _values(name, selector, nodes, read)):

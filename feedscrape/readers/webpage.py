@@ -105,7 +105,7 @@ def read_starts(document: Document, starts: Sequence[Element], table: Table) -> 
 
 
 def next_page(document: Document, spec: Spec | None) -> str | None:
-    for found in compile_selector(spec).values(document.root) if spec else ():
+    for found in compile_selector(spec, json=True).values(document.root) if spec else ():
         link = destination(found if isinstance(found, str) else link_address(found), document.base)
         if link and link.partition("#")[0] != document.url.partition("#")[0]:
             return link

@@ -48,7 +48,7 @@ def read_xml(root: Element, start: Spec | None, table: Table, base: str, context
 
 
 def next_page(root: Element, spec: Spec | None, base: str) -> str | None:
-    found = compile_selector(spec).values(root) if spec else []
+    found = compile_selector(spec, json=True).values(root) if spec else []
     return next(filter(None, (destination(f if isinstance(f, str) else _read("link", f), base) for f in found)), None)
 
 

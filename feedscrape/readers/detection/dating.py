@@ -8,7 +8,7 @@ from itertools import islice
 from feedscrape.markup.dates import DateContext, read_date
 from feedscrape.markup.parsing import Element
 from feedscrape.readers.detection import signals
-from feedscrape.readers.detection.signals import DATELINE_LETTERS, Found, name_of, text_of
+from feedscrape.readers.detection.signals import BYLINE_LETTERS, Found, name_of, text_of
 from feedscrape.readers.records import HEADINGS, is_header_row
 
 MOST_ELEMENTS = 400  # searched in one record
@@ -23,6 +23,7 @@ _OTHER_DATE = re.compile(r"argu|clos|expir|deadline|due|updat|modif|revis")
 _DAY_AND_MONTH = re.compile(
     r"(\d\d?|\d\d[-./]\d\d) (\d{4}[-./]\d\d?|\d{4})|(\d{4}[-./]\d\d?|\d{4}) (\d\d?|\d\d[-./]\d\d)"
 )
+_MONTH_DAY = re.compile(r"^\W?(0\d|1[0-2])[-/]([0-3]\d)(?=\W?$| \d\d:)")
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -38,7 +39,11 @@ def find_dates(
     if sum(map(bool, dates)) <= len(dates) / 2:
         above = _Headings(boxes, context)
         headed = [above.over(box) for box in boxes]
-        if sum(map(bool, headed)) > len(dates) / 2:
+        # One date that is no heading may be the page's own.
+        telling = len({date.value for date in headed if date}) > 1 or all(
+            date.element is not None and date.element.tag in HEADINGS for date in headed if date
+        )
+        if telling and sum(map(bool, headed)) > len(dates) / 2:
             dates = headed
     for index, (date, link, title) in enumerate(zip(dates, links, titles, strict=True)):
         dates[index] = _in_address(link, date, context) or date
@@ -48,6 +53,13 @@ def find_dates(
     if in_titles[True] < in_titles[False]:  # a few titles that mention a day are not dated by it
         dates = [None if d and t and d.value == t.value else d for d, t in zip(dates, titles, strict=True)]
     return dates
+
+
+def find_updated(box: Element, context: DateContext) -> Found | None:
+    for element in islice(box.iter("time", "meta"), MOST_TRIES * 4):
+        if _EDITED_NAME.search(name := name_of(element)) and "published" not in name:
+            return Found(element, date_text(element, context))
+    return None
 
 
 def date_text(element: Element, context: DateContext) -> str:
@@ -75,7 +87,7 @@ def _printed(box: Element, title: Found | None, columns: signals.Columns, contex
     candidates = sorted(_candidates(box, title, columns), key=lambda candidate: -candidate[0])
     for _, element, text in candidates[:MOST_TRIES]:
         text = text or date_text(element, context)
-        if len(text) <= 2 * DATELINE_LETTERS and read_date(text, context):
+        if len(text) <= 2 * BYLINE_LETTERS and read_date(text, context):
             return Found(element, text)
     return None
 
@@ -101,11 +113,14 @@ def _candidates(
         elif leaf := _calendar_leaf(element):
             yield 2.9, element, leaf
         for text in (element.text, *(child.tail for child in element)):
-            if not text or not _DIGIT.search(text) or (title and title.value in " ".join(text.split())):
+            if not text or not _DIGIT.search(text):
                 continue
             text = " ".join(text.split())
-            if hint := signals.DATE_HINT.search(text[: DATELINE_LETTERS * 2]):
-                if len(text) <= DATELINE_LETTERS:
+            text = text.replace(title.value, " ").strip() if title else text
+            if title and signals.width(title.value) > len(title.value):  # East Asian lists print "06-02"
+                text = _MONTH_DAY.sub(r"\1月\2日", text)
+            if hint := signals.DATE_HINT.search(text[: BYLINE_LETTERS * 2]):
+                if len(text) <= BYLINE_LETTERS:
                     yield (3 if len(text) < 45 else 2), element, text
                 elif hint.start() < 30:  # a dateline that opens a paragraph
                     yield 1, element, text[: hint.end() + 6]
@@ -149,9 +164,9 @@ class _Headings:
             if sibling in self.taken or len(sibling) > 3:
                 continue
             heading = sibling.tag in HEADINGS or sibling.tag == "dt" or is_header_row(sibling)
-            if heading or (level < 2 and signals.DATE_NAME.search(name_of(sibling))):
+            if heading or signals.is_date_line(sibling):
                 text = date_text(sibling, self.context)
-                if len(text) < DATELINE_LETTERS and signals.looks_dated(text) and read_date(text, self.context):
+                if len(text) < BYLINE_LETTERS and signals.looks_dated(text) and read_date(text, self.context):
                     return Found(sibling, text)
         return None
 

@@ -1,4 +1,4 @@
-"""A record's summary, author, image and categories."""
+"""A record's summary, author, image, enclosure and categories."""
 
 import re
 from html import escape
@@ -27,6 +27,7 @@ _AFTER_NAME = re.compile(r"\s+(?:[|·•–—/-]|on)\s.*|\s*[|·•].*")
 _CATEGORY_ADDRESS = re.compile(r"/(?:tags?|categor(?:y|ies))/(?!v?\d+\.)[^/]+(?:/[^/]+)?/?$")
 _DECORATION = re.compile(r"avatar|\bicons?\b|emoji|smil(?:ey|ies)|spacer|pixel\.|blank\.|placeholder|loading\.", re.I)
 _LAZY_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "data-srcset", "srcset", "poster")
+_AUDIO_ADDRESS = re.compile(r"\.(?:mp3|m4a|oga|ogg|opus)(?:\?|$)", re.I)
 _BACKGROUND = re.compile(r"background[^;]*url\(\s*['\"]?([^'\")]+)")
 
 
@@ -115,6 +116,14 @@ def image_address(element: Element) -> str | None:
             return value.split()[0].rstrip(",") if name.endswith("srcset") else value
     background = _BACKGROUND.search(element.get("style", ""))
     return background[1] if background else None
+
+
+def find_enclosure(box: Element) -> Found | None:
+    for element in islice(box.iter("a", "audio", "source"), MOST_ELEMENTS):
+        address = element.get("src") or element.get("href") or ""
+        if address and (element.tag == "audio" or _AUDIO_ADDRESS.search(address)):
+            return Found(element, address)
+    return None
 
 
 def find_categories(box: Element) -> list[Found]:

@@ -6,14 +6,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from feedscrape.markup.dates import DateContext
 from feedscrape.markup.parsing import Element
 from feedscrape.readers.detection import details
-from feedscrape.readers.detection.dating import find_dates
+from feedscrape.readers.detection.dating import find_dates, find_updated
 from feedscrape.readers.detection.signals import Found
 from feedscrape.readers.detection.titles import find_links, find_titles
+from feedscrape.readers.entries import ITEM_FIELDS
 from feedscrape.readers.records import Record, own_html
 
 Fields = dict[str, list[Found]]  # of one record; no list is empty
 
-FINDABLE = frozenset({"title", "link", "published", "author", "summary", "image", "categories", "content"})
+FINDABLE = ITEM_FIELDS - {"id", "contributors"}
 
 
 def find_fields(
@@ -33,6 +34,8 @@ def find_fields(
         "title": lambda: find_titles(boxes),
         "link": lambda: find_links(boxes, column("title"), base),
         "published": lambda: find_dates(boxes, column("title"), column("link"), context),
+        "updated": lambda: (find_updated(box, context) for box in boxes),
+        "enclosure": lambda: _unless_stock(map(details.find_enclosure, boxes)),
         "author": lambda: map(details.find_author, boxes),
         "image": lambda: _unless_stock(map(details.find_image, boxes)),
         "summary": lambda: _unless_stock(map(summary, boxes, rows)),

@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise, takewhile
 from statistics import median_low
 
-from feedscrape.readers.detection.outline import Node, is_pager
+from feedscrape.readers.detection.outline import RIVAL_SHARE, Node, is_pager
 from feedscrape.readers.records import HEADINGS, is_header_row
 
 PAGER_REACH = 12  # elements between a list and the pager that marks it as the main one
@@ -43,6 +44,11 @@ class Group:
     members: list[Member]
     quality: float  # of the average member
     score: float
+    paged: bool  # a pager follows it
+
+    @property
+    def dated(self) -> bool:
+        return sum(member.dated for member in self.members) >= 0.6 * len(self.members)
 
 
 def rank(nodes: list[Node]) -> list[Group]:
@@ -79,9 +85,9 @@ def _group(nodes: list[Node], content: int, pagers: list[int]) -> Group | None:
     letters = sum(member.letters for member in members)
     coverage = min(letters / (content + letters * (weight < 1)), 1.0)
     end = members[-1].last
-    if count > 2 and bisect_right(pagers, end + PAGER_REACH) > bisect_right(pagers, end):
-        weight *= 1.5
-    return Group(members, average, average**1.5 * (count - 1) ** 0.6 * weight * (0.15 + coverage) ** 0.8)
+    paged = count > 2 and bisect_right(pagers, end + PAGER_REACH) > bisect_right(pagers, end)
+    weight *= 1.5 if paged else 1
+    return Group(members, average, average**1.5 * (count - 1) ** 0.6 * weight * (0.15 + coverage) ** 0.8, paged)
 
 
 def _members(nodes: list[Node]) -> list[Member]:
@@ -117,7 +123,7 @@ def member_of(node: Node, run: list[Node], flat: bool) -> Member:
         node.rivals,
         node.letters,
         node.linked,
-        node.dates > 0,
+        node.dates > 0 or node.under_date > 0,
         node.images > 0,
         node.heading,
     )
@@ -130,9 +136,11 @@ def member_of(node: Node, run: list[Node], flat: bool) -> Member:
         member.dated |= part.dates > 0
         member.pictured |= part.images > 0
         member.heading = max(member.heading, part.heading)
-        if part.lead and part.score > member.score and (member.lead is None or node.tag not in HEADINGS):
+        if part.lead and member.lead and part.lead.path == member.lead.path and part.href != member.href:
+            member.rivals += part.rivals + 1
+        elif part.lead and part.score > member.score and (member.lead is None or node.tag not in HEADINGS):
             member.lead, member.score, member.rivals = part.lead, part.score, member.rivals + part.rivals
-        elif part.lead and part.score >= member.score:
+        elif part.lead and part.score >= member.score * RIVAL_SHARE and part.href != member.href:
             member.rivals += part.rivals + 1
     member.place = place_of(member.lead, node)
     member.last = (run[-1] if run else node).last
@@ -144,7 +152,7 @@ def _alike(members: list[Member]) -> list[Member]:
     count = len(members)
     if count < 4:
         return members
-    traits = [
+    traits: list[tuple[Sequence[object], bool | None]] = [  # and what an entry must have, if anything
         ([member.dated for member in members], True),
         ([member.heading > 0 for member in members], True),
         ([link_shape(member.href) for member in members], None),
@@ -159,7 +167,7 @@ def _alike(members: list[Member]) -> list[Member]:
         if times >= 0.7 * count and expected in (None, usual):
             for index, value in enumerate(values):
                 oddities[index] += value != usual and (expected is not None or counts[value] <= max(1, count / 10))
-    if all(member.dated for member in members[:-1]) and members[-1].score < 0.8:
+    if all(member.dated for member in members[:-1]) and members[-1].letters < members[-2].letters / 2:
         oddities[-1] += not members[-1].dated  # "More articles"
     kept = []
     for member, odd in zip(members, oddities, strict=True):
@@ -193,15 +201,20 @@ def quality(member: Member) -> float:
     """About 0.3 for a menu item, 1 for a bare headline, and up to 4 for a card with a date and a summary."""
     if member.lead is None or (member.lead.inline and not member.dated):
         return 1.2 * member.dated * bool(member.heading) + 0.15
-    title = max(min(member.score, 1.0), 0.8 * member.heading, 0.6 * member.dated)
+    title = max(min(member.score, 1.0), 0.8 * member.heading, 0.7 * member.dated)
     if member.heading and member.score > 1:
         title = max(title, 0.5 + 0.5 * member.heading)
     prose = min((member.letters - member.linked) / 120, 1.0)
     if not member.heading and not member.dated:
         prose *= 0.3 if member.score < 0.45 else 1
         title **= 1 if member.pictured else 1.6  # bare links are a menu unless they are long
+    if member.node.tag == "tr" and member.letters > member.linked + 8:
+        title = max(title, 0.85)  # a number links to the document, and the next cell names it
     extras = 1.4 * member.dated + 0.7 * bool(member.heading) + 0.5 * member.pictured + 0.5 * prose
     extras += 0.4 * (member.node.tag == "article")
     # Several headlines of one rank make a section, not an entry. Rows and bylines have a few short links.
-    rivals = max(member.rivals if member.score > 0.8 else member.rivals / 6, member.node.entries - 2)
+    few_count = member.score > 0.8 or member.node.lead is None
+    rivals = max(member.rivals if few_count else member.rivals / 6, member.node.entries - 2)
+    if member.node.tag in ("ul", "ol"):
+        rivals = max(rivals, sum(item.lead is not None for item in member.node.children) - 1)
     return float(title * (1 + extras) / (1 + rivals) ** 0.7)

@@ -9,6 +9,7 @@ from feedscrape.readers.detection import signals
 from feedscrape.readers.records import HEADINGS
 
 PARAGRAPH_LETTERS = 120
+DATE_REACH = 3  # levels below a date heading that its records may lie, as in table > tbody > tr
 RIVAL_SHARE = 0.75  # a link that scores this share of the best one competes with it for the title
 LAYOUT_SHARE = 0.6  # an element with this share of the page's text is its frame, whatever it is called
 
@@ -45,7 +46,7 @@ class Node:
     __slots__ = (
         *("children", "dates", "element", "heading", "headings", "images", "in_heading", "in_link", "index", "kind"),
         *("last", "lead", "letters", "linked", "parent", "path", "rivals", "score", "tag", "tail", "tail_dated"),
-        *("entries", "inline", "pages", "marginal", "prose", "weight"),
+        *("entries", "inline", "pages", "under_date", "marginal", "prose", "weight"),
     )
 
     def __init__(self, element: Element, tag: str, parent: "Node | None", index: int) -> None:
@@ -61,6 +62,7 @@ class Node:
         self.prose = 0  # letters of its own text, if that is a paragraph
         self.entries = 0  # cards in it that could each be a record
         self.pages = 0  # links in it that are bare numbers
+        self.under_date = 0  # above 0 shortly below a date that heads a group
         self.tail_dated = False
         self.inline = False  # a link on a few words of a sentence
         self.marginal = False  # a heading such as "Most read"
@@ -110,7 +112,7 @@ def _measure(text: str | None) -> tuple[int, bool]:
         return 0, False
     if "\n" in text:
         text = " ".join(text.split())
-    return signals.width(text), len(text) < signals.DATELINE_LETTERS and signals.looks_dated(text)
+    return signals.width(text), len(text) < signals.BYLINE_LETTERS and signals.looks_dated(text)
 
 
 def _total(node: Node) -> None:
@@ -215,8 +217,20 @@ def _place(nodes: list[Node]) -> None:
             child.weight = weight
             if child.lead or child.headings:
                 child.weight = min(weight, _weight(child, is_frame=child.letters > frame))
+        if node.under_date or node.dates:
+            _mark_dated_groups(node)
         if 1 < len(children) < 5 and node.letters > frame / 2:
             _weigh_columns(children)
+
+
+def _mark_dated_groups(node: Node) -> None:
+    lines = {c for c in node.children if c.dates and not c.lead and c.letters < signals.DATE_LINE_WIDTH}
+    repeated = len({line.path for line in lines}) < len(lines)
+    reach = max(node.under_date - 1, 0)
+    for child in node.children:
+        if child in lines and (child.tag in HEADINGS or (repeated and child.tag != "td")):
+            reach = DATE_REACH
+        child.under_date = reach
 
 
 def _weigh_columns(columns: list[Node]) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from os.path import commonprefix
 
 from feedscrape.readers.detection.groups import Group, Member, link_shape, member_of, quality
 from feedscrape.readers.detection.outline import Node, is_pager
@@ -41,14 +40,14 @@ def more_records(nodes: list[Node], main: Group) -> list[Node]:
     paged = bool(others) and any(map(is_pager, nodes[members[-1].node.last :]))
     if not paged and len(others) >= len(members) / 2:  # a front, which has no one list
         return twins + others
-    stem = re.sub(r"\d.*", "", commonprefix([member.href for member in members]))
-    featured = [node for node in others if node.index < members[0].node.index and node.href.startswith(stem)]
+    stems = {re.sub(r"\d.*", "", member.href.rstrip("/").rpartition("/")[0]) for member in members}
+    featured = [node for node in others if node.index < members[0].node.index and node.href.startswith((*stems,))]
     featured = [node for node in featured if node.dates or not dated]
     return twins + (featured if len(featured) <= (1 if paged else MOST_FEATURED) else [])
 
 
 def _weight(card: Member) -> float:
-    """That of the innermost element that holds the card's text, since a card's own header weighs as little as a page's."""
+    """That of the innermost element with all the card's text: its link may be in a header, which weighs little."""
     node = card.lead or card.node
     while node.parent and node.letters < 0.9 * card.letters:
         node = node.parent

@@ -36,7 +36,8 @@ DATE_HINT = re.compile(
 _DIGIT = re.compile(r"\d")
 _WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
-DATELINE_LETTERS = 110  # a longer text is prose, whose dates are those of its subject
+BYLINE_LETTERS = 110  # a longer text is prose, whose dates are those of its subject
+DATE_LINE_WIDTH = 45  # letters in a date with its weekday and a label
 HEADLINE_WIDTH = 36  # letters from which a text is fully as long as a headline
 PROSE_WIDTH = 220  # letters from which it is more likely a paragraph
 
@@ -80,12 +81,19 @@ def text_of(element: Element) -> str:
     return visible_text(element) if len(element) else " ".join((element.text or "").split())
 
 
+def is_date_line(element: Element) -> bool:
+    """Whether an element holds a date and little else, as one that stands over a group of records does."""
+    if len(element) > 3 or element.find(".//a[@href]") is not None:
+        return False
+    return len(text := text_of(element)) < DATE_LINE_WIDTH and looks_dated(text)
+
+
 def in_sentence(anchor: Element) -> bool:
     """Whether a link is on a few words of running text."""
     previous, parent = anchor.getprevious(), anchor.getparent()
-    if parent is not None and parent.tag in ("b", "em", "i", "span", "strong", "u") and len(parent) == 1:
-        if not (parent.text or "").strip():
-            anchor, previous, parent = parent, parent.getprevious(), parent.getparent()
+    wrapped = parent is not None and parent.tag in ("b", "em", "i", "span", "strong", "u") and len(parent) == 1
+    if parent is not None and wrapped and not (parent.text or "").strip():
+        anchor, previous, parent = parent, parent.getprevious(), parent.getparent()
     before = (previous.tail if previous is not None else parent.text if parent is not None else "") or ""
     before = before.strip()
     if not before or (len(before) < 40 and looks_dated(before)):

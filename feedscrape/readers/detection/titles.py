@@ -19,6 +19,7 @@ _PICTURE_ADDRESS = re.compile(r"\.(?:jpe?g|png|gif|webp)(?:\?|$)", re.I)
 _TITLE_COLUMN = re.compile(r"\b(?:title|name|subject|headline|caption|style|parties|titel|titre)\b|^case$|标题|名称")
 _ASIDE_COLUMN = re.compile(r"summary|descr|author|judge|categor|type|status|date|number|\bno\b|#|location")
 _VERSION = re.compile(r"v?\d+(?:\.\d+)+\S*")
+_SEPARATORS = " -–—|:,·"
 _CUT = ("...", "…", "..")
 
 
@@ -158,6 +159,8 @@ def _title_score(element: Element, place: _Place, text: str, named: bool) -> flo
     if letters < 30 and sum(map(str.isdigit, text)) > 0.35 * len(text):  # a serial number, unless it names a release
         score += 0.3 if _VERSION.fullmatch(text) else -0.3 if place.heading else -0.8
     score += 0.25 * place.opening
+    if not (place.heading or named):  # a sentence is more likely the summary
+        score -= 0.25 * (letters > 90) + 0.3 * (text.endswith((".", "。")) and letters > 50)
     if place.aside:
         score -= 0.5 if named else 0.9
     if letters < 40 and (date := signals.DATE_HINT.search(text)) and len(date[0]) > 0.4 * len(text):
@@ -194,12 +197,28 @@ def _title_text(title: _Candidate, labels: set[str]) -> str:
         date = signals.DATE_HINT.search(part)
         if part in labels or (date and len(date[0]) > 0.5 * len(part)) or _SPOKEN_ONLY.search(name_of(child)):
             text = (text.removeprefix(part) if text.startswith(part) else text.removesuffix(part)).strip()
+    if title.anchor is None and title.element.tag not in HEADINGS:
+        text = _without_trimmings(text, title.element)
     if text.endswith(_CUT):
         for element in (title.element, title.anchor):
             whole = " ".join(element.get("title", "").split()) if element is not None else ""
             if whole.startswith(text.rstrip(".… ")):
                 return whole
     return text
+
+
+def _without_trimmings(line: str, element: Element) -> str:
+    """A line such as "24-102 State v. Li, June 2, 2024 PDF", less the short links and the date at its ends."""
+    text = line
+    for label in map(text_of, element.iterchildren("a")):
+        if len(label) < len(line) / 3:
+            text = text.removeprefix(label).removesuffix(label).strip(_SEPARATORS)
+    if (date := signals.DATE_HINT.search(text)) and text != line:
+        if not date.start():
+            text = re.sub(r"^,? ?\d{4}", "", text[date.end() :])
+        elif re.fullmatch(r"[\W\d]*", text[date.end() :]):
+            text = text[: date.start()].rstrip("([")
+    return text.strip(_SEPARATORS) if text != line and text.strip(_SEPARATORS) else line
 
 
 def _title_link(title: Element, base: str) -> Found | None:
@@ -229,6 +248,8 @@ def _link_candidates(box: Element, base: str) -> Iterator[_Candidate]:
         score += 0.8 * (element.get("rel") == "bookmark" or bool(re.search(r"more|url|permalink", name_of(element))))
         score -= 1.2 * bool(signals.SIDE_ADDRESS.search(link)) + 0.5 * bool(_PICTURE_ADDRESS.search(link))
         score += 0.3 * (box.tag == "tr" and ".pdf" in link.lower())
-        score -= 0.4 * place.aside + 1.0 * signals.in_sentence(element)
+        score -= 0.4 * place.aside + signals.in_sentence(element) * (
+            1.0 if len((element.tail or "").strip()) > 3 else 0.4
+        )
         seen[place.slot] += 1
         yield _Candidate(element, f"{place.slot}#{seen[place.slot]}", link, score)
