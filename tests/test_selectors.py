@@ -147,7 +147,23 @@ def test_valid_functions_pass_the_check():
         assert compile_selector(expression).select(PAGE)
 
 
-_COMPOUNDS = st.sampled_from(["div", "p", "*", ".post", "[id]", "p:first-child", ":not(p)", "#a", "p:nth-of-type(2)"])
+_COMPOUNDS = st.sampled_from(
+    [
+        "div",
+        "p",
+        "*",
+        ".post",
+        "[id]",
+        "p:first-child",
+        ":not(p)",
+        "#a",
+        "p:nth-of-type(2)",
+        ":nth-last-child(-n + 2)",
+        ":nth-child(odd)",
+        "div:only-of-type",
+        "p:last-child",
+    ]
+)
 
 
 @given(_COMPOUNDS, st.lists(st.tuples(st.sampled_from([" ", " > ", "+", " ~ ", ", "]), _COMPOUNDS), max_size=3))

@@ -1,7 +1,7 @@
 """CSS selectors, with jQuery's additions.
 
 cssselect refuses lists and combinators inside `:not()` and `:has()`, jQuery's positions and unquoted values such
-as `[property=og:title]`, so the structure is read here and only the standard pseudo-classes are left to it.
+as `[property=og:title]`, so the structure is read here and only the rarer pseudo-classes are left to it.
 """
 
 import re
@@ -24,7 +24,7 @@ _ATTRIBUTE = re.compile(
 _PSEUDO = re.compile(r"(::?)([a-zA-Z-]+)")
 _BRACKET = re.compile(rf"{_STRING}|[()]")
 _COMBINATOR = re.compile(r"\s*([>+~]?)\s*")
-_OF_TYPE = re.compile(r"(?:nth|nth-last|first|last|only)-of-type")
+_POSITION = re.compile(r"(nth|nth-last|first|last|only)-(child|of-type)")
 _MAX_NESTING = 16  # of :not(), :has() and :is()
 # A container with this many more characters than the block that holds the text is not "nearest" to it.
 _NEAR_CHARACTERS = 500
@@ -123,24 +123,50 @@ def _has(chains: list[Chain]) -> Filter:
     return has
 
 
-def _standard(name: str, source: str) -> Filter:
+def _positioned(place: str, of_type: bool, argument: str | None) -> Filter:
+    """Counts each parent's children once, where cssselect's XPath counts them for every child."""
+    from cssselect.parser import parse_series, tokenize
+
+    try:
+        tokens = [token for token in tokenize(argument or "") if token.type not in ("S", "EOF")]
+        step, first = parse_series(tokens) if place.startswith("nth") else (0, 1)
+    except (ValueError, SyntaxError):
+        raise ValueError(f"`{argument or ''}` is not a position such as 2, odd or 3n+1") from None
+
+    def fits(position: int) -> bool:
+        return position == first if not step else (position - first) % step == 0 and (position - first) // step >= 0
+
+    def positioned(elements: list[Element], root: Element) -> list[Element]:
+        fitting: set[Element] = set()
+        for parent, tag in {(element.getparent(), element.tag if of_type else None) for element in elements}:
+            row = [root] if parent is None else [*parent.iterchildren(etree.Element)]
+            row = [child for child in row if tag in (None, child.tag)]
+            if place != "only" or len(row) == 1:
+                ordered = reversed(row) if place.endswith("last") else row
+                fitting.update(child for position, child in enumerate(ordered, 1) if fits(position))
+        return [element for element in elements if element in fitting]
+
+    return positioned
+
+
+def _standard(source: str) -> Filter:
     from cssselect import HTMLTranslator, SelectorError
 
     try:
-        expression = HTMLTranslator().css_to_xpath(f"x{source}" if _OF_TYPE.fullmatch(name) else source, "self::")
+        return where(etree.XPath(HTMLTranslator().css_to_xpath(source, "self::")))
     except SelectorError:
         raise ValueError(f"`{source}` is not a known pseudo-class; in a class name, write a colon as `\\:`") from None
-    test = etree.XPath(expression.replace("::x", "::*[local-name()=$tag]"))
-    return where(lambda element: test(element, tag=str(element.tag).rpartition("}")[2]))
 
 
 def _pseudo_class(name: str, argument: str | None, depth: int) -> Filter:
+    if position := _POSITION.fullmatch(name):
+        return _positioned(position[1], position[2] == "of-type", argument)
     if argument is None:
         if name in _SLICES:
             return lambda elements, root: elements[_SLICES[name]]
         if name == "scope":
             return lambda elements, root: [element for element in elements if element is root]
-        return where(_KINDS[name]) if name in _KINDS else _standard(name, f":{name}")
+        return where(_KINDS[name]) if name in _KINDS else _standard(f":{name}")
     if name in _INDEXED:
         if not re.fullmatch(r"[+-]?\d+", argument):
             raise ValueError(f"`:{name}()` needs a whole number, counted from 0")
@@ -153,7 +179,7 @@ def _pseudo_class(name: str, argument: str | None, depth: int) -> Filter:
     if name in ("not", "is", "where", "matches", "has"):
         chains = [alternative.chain for alternative in _Reader(argument, depth + 1).alternatives()]
         return _has(chains) if name == "has" else _matching(chains, wanted=name != "not")
-    return _standard(name, f":{name}({argument})")
+    return _standard(f":{name}({argument})")
 
 
 class _Reader:
