@@ -100,6 +100,12 @@ def test_a_front_gives_every_section_and_each_story_once():
     ]
 
 
+def test_an_archive_of_months_is_not_the_list():
+    months = "".join(f'<li><a href="/{year}/03/">March {year}</a> (4)</li>' for year in range(1990, 2026))
+    html = site(f"<div>{repeat(f'<h2>{A}</h2>')}</div><div><ul>{months}</ul></div>")
+    assert [entry.link for entry in find_records(html, URL)] == LINKS
+
+
 def test_a_date_in_the_link_serves_where_none_is_printed():
     html = listing_of("{}", '<h2><a href="/2024/03/0{n}/story">{title}</a></h2>')
     assert [f"{entry.published:%F}" for entry in find_records(html, URL)] == [f"2024-03-0{n}" for n in range(1, 5)]

@@ -12,6 +12,7 @@ from statistics import median_low
 from feedscrape.readers.detection.outline import RIVAL_SHARE, Node, is_pager
 from feedscrape.readers.records import HEADINGS, is_header_row
 
+ARCHIVE_WIDTH = 24  # letters in a link that is only a date
 PAGER_REACH = 12  # elements between a list and the pager that marks it as the main one
 MOST_FOLLOWERS = 12  # siblings after a start that count towards its record
 _ADDRESS = re.compile(r"(?:(?:\w+:)?//([^/?#]*))?([^?#]*)(\?[^#]*)?")
@@ -142,6 +143,8 @@ def member_of(node: Node, run: list[Node], flat: bool) -> Member:
             member.lead, member.score, member.rivals = part.lead, part.score, member.rivals + part.rivals
         elif part.lead and part.score >= member.score * RIVAL_SHARE and part.href != member.href:
             member.rivals += part.rivals + 1
+    if node.dates and member.letters < ARCHIVE_WIDTH and member.letters - member.linked < 7:
+        member.dated = False  # "March 2026 (12)" leads to an archive
     member.place = place_of(member.lead, node)
     member.last = (run[-1] if run else node).last
     return member
