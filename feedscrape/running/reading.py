@@ -105,15 +105,22 @@ async def _follow(track: Track, listing: Listing, url: str, known: AddressState)
             page = await track.run.transport.fetch(listing_want(track, url, first=False))
             more = await _read(track, page, AddressState())
         except _NO_LISTING as error:
-            if listing.parts and not listing.entries:
+            if _is_past_the_end(error) and (listing.entries or waiting):
+                continue
+            if not listing.entries:
                 raise
-            if not listing.parts and (isinstance(error, ReadError) or getattr(error, "status", None) == 404):
-                return None  # many sites link one page past their last
             return _unread(track, url, error, "unread:page")
         visited.add(canonical(page.url))
         listing.entries += more.entries
         waiting += [*more.parts, *_next_page(track, more, caught_up)]
     return None
+
+
+def _is_past_the_end(error: Exception) -> bool:
+    """Many sites link one page past their last."""
+    if isinstance(error, ReadError):
+        return error.problem.kind in ("no-records", "empty-page")
+    return isinstance(error, FetchError) and error.status == 404
 
 
 def _next_page(track: Track, listing: Listing, caught_up: bool) -> list[str]:
