@@ -25,11 +25,14 @@ class Command(base.Base):
     requires_crawler_process = False
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> int:
+        from feedscrape.config.schema import EDITOR_LINE, update_schema
+
         try:
             Path("records").mkdir(exist_ok=True)
+            update_schema(Path("records"))
             _create(Path("scrapy.cfg"), _SCRAPY_CFG)
             if not any(Path("records").glob("_defaults.y*ml")):
-                _create(Path("records/_defaults.yaml"), _DEFAULTS)
+                _create(Path("records/_defaults.yaml"), f"{EDITOR_LINE}\n{_DEFAULTS}")
             _ignore(Path(".gitignore"))
         except OSError as error:
             raise Fatal(f"Cannot write {error.filename}: {error.strerror}.") from None

@@ -22,8 +22,8 @@ M = TypeVar("M", bound=BaseModel)
 
 DEFAULTS = "_defaults"
 _SUFFIX = re.compile(r"\.ya?ml$", re.IGNORECASE)
-_RESERVED = re.compile(r"index(-\d+-of-\d+)?", re.IGNORECASE)
-_READ_ENVIRONMENT = ("url", "http", "notify")
+RESERVED = re.compile(r"index(-\d+-of-\d+)?", re.IGNORECASE)
+READ_ENVIRONMENT = ("url", "http", "notify")
 
 
 @dataclass(slots=True)
@@ -54,6 +54,11 @@ class Catalog:
     def names(self) -> list[str]:
         return [name for name in self._files if not name.startswith("_")]
 
+    @property
+    def all_names(self) -> list[str]:
+        """With the files that are no sources."""
+        return list(self._files)
+
     def load_all(self, names: Iterable[str] | None = None) -> dict[str, Source | Broken]:
         """The named sources (default: all), and the members of those that merge."""
         loaded: dict[str, Source | Broken] = {}
@@ -72,16 +77,20 @@ class Catalog:
                 loaded[name] = Broken(name, str(error), source.draft, private, failures, source.secrets)
         return loaded
 
-    def load(self, name: str, file: Path | None = None) -> Source | Broken:
-        """One source by its name, or from a file elsewhere, with this folder's defaults."""
-        layers: list[Node] = []
+    def load(self, name: str, file: Path | None = None, *, url: str = "") -> Source | Broken:
+        """One source by its name, or from a file elsewhere, with this folder's defaults.
+
+        `url` is used if the files give none. With it, an empty name gives the defaults alone.
+        """
+        layers = [Node({"url": Node(url, "config", 1)}, "config", 1)] if url else []
         secrets: Secrets = {}
         try:
             if DEFAULTS in self._files:
                 layers.append(self._base(DEFAULTS))
-            layers.append(_switched(read_document(file, file.name) if file else self._read(name)))
-            layers[-1:] = self._with_bases(layers[-1], (name,))
-            if _RESERVED.fullmatch(name):
+            if name or file:
+                layers.append(_switched(read_document(file, file.name) if file else self._read(name)))
+                layers[-1:] = self._with_bases(layers[-1], (name,))
+            if RESERVED.fullmatch(name):
                 raise layers[-1].error(f"the name `{name}` belongs to the status page; rename the file")
             return self._build(name, _stack(layers), file.parent if file else self.folder, secrets)
         except ConfigError as error:
@@ -116,7 +125,7 @@ class Catalog:
         return [*layers, node]
 
     def _build(self, name: str, node: Node, folder: Path, secrets: Secrets) -> Source:
-        for key in _READ_ENVIRONMENT:
+        for key in READ_ENVIRONMENT:
             if section := node.get(key):
                 node = node.updated(**{key: expand(section, self._environment, secrets)})
         origins = Origins()

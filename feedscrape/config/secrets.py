@@ -9,7 +9,7 @@ from feedscrape.config.documents import Node
 
 Secrets = dict[str, str]  # a secret: what to write in its place
 
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
+VARIABLE = re.compile(r"\$\{(\w+)\}")
 _PASSWORD = re.compile(r"://[^/@:\s]*:([^/\s]+)@")
 _USERINFO = re.compile(r"(?<=://)[^/?#\s]+@")
 _HOST = re.compile(r"(?:https?://)?(?:localhost|(?:[a-z\d-]+\.)+(?:[a-z]{2,12}|\d{1,3}))(?::\d+)?/?")
@@ -30,7 +30,7 @@ def expand(node: Node, environment: Mapping[str, str], secrets: Secrets) -> Node
         secrets.update(dict.fromkeys([value, *_tokens_in(value)], match[0]))
         return value
 
-    text = _VARIABLE.sub(value_of, node.value)
+    text = VARIABLE.sub(value_of, node.value)
     for password in _PASSWORD.findall(text):
         secrets.setdefault(password, "***")
     return replace(node, value=text)
@@ -57,13 +57,18 @@ def _spellings(secret: str) -> set[str]:
 
 
 def redact(text: str, secrets: Secrets) -> str:
+    return _USERINFO.sub("", replace_secrets(text, secrets))
+
+
+def replace_secrets(text: str, secrets: Secrets) -> str:
+    """`redact` for a whole document, in which what looks like a login may be code or data."""
     for secret in sorted(secrets, key=len, reverse=True):
         for spelling in _spellings(secret):
             if len(secret) >= _SHORTEST_TOKEN:
                 text = text.replace(spelling, secrets[secret])
             else:
                 text = re.sub(rf"(?<=[=/]){re.escape(spelling)}(?![\w-])", secrets[secret], text)
-    return _USERINFO.sub("", text)
+    return text
 
 
 def public_address(address: str | None, secrets: Secrets) -> str | None:

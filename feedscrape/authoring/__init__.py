@@ -1,0 +1,1 @@
+"""Writing and checking configs: the work behind add, preview, extract, audit, snapshot and validate."""

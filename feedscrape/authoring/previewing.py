@@ -1,0 +1,69 @@
+"""What `preview` does once it has its sources."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from feedscrape.authoring import showing
+from feedscrape.authoring.recording import Recorder
+from feedscrape.authoring.trial import Trial, try_sources
+from feedscrape.config.models import Source
+from feedscrape.config.secrets import replace_secrets
+from feedscrape.fetching.wants import FetchError
+from feedscrape.items import Page
+from feedscrape.markup.parsing import decode
+from feedscrape.project import Fatal
+from feedscrape.reporting.logs import hide_secrets
+from feedscrape.reporting.terminal import say, warn
+from feedscrape.running.context import Run
+from feedscrape.running.reading import listing_want
+
+
+async def preview(run: Run, sources: Sequence[Source], articles: int | None, html: Path | None) -> Trial:
+    """The trial of the first source; the others are the members that it merges."""
+    hide_secrets(source.secrets for source in sources)
+    recorder = Recorder(run.transport)
+    if html:
+        run.transport = recorder
+    trial = (await try_sources(run, sources, articles))[sources[0].name]
+    if html:
+        from feedscrape.authoring.picturing import picture
+
+        pages = (page for want, page in recorder.answers if want.source is sources[0] and isinstance(page, Page))
+        document = await picture(trial, next(pages, None))
+        try:
+            html.write_text(document, encoding="utf-8")
+        except OSError as error:
+            raise Fatal(f"Cannot write {html}: {error.strerror}.") from None
+    return trial
+
+
+def show(trial: Trial) -> None:
+    if trial.rows:
+        say(f"{showing.field_table(trial)}\n\n{showing.item_table(trial, trial.rows)}\n")
+    if trial.state != "failed":
+        say(showing.headline(trial))
+    if trial.skipped:
+        say(f"Only the newest articles were fetched, and {trial.skipped:,} were not; `--articles 0` fetches all.")
+
+
+async def show_source(run: Run, source: Source, wanted: str | None) -> int:
+    """Print the pages as they were fetched, or the lines of them that hold `wanted`. Returns the exit status."""
+    if source.merge:
+        raise Fatal(f"{source.name} merges other sources, and has no page of its own.")
+    hide_secrets([source.secrets])
+    track, status = run.track(source), 0
+    for url in source.url:
+        if len(source.url) > 1:
+            say(f"==> {track.portable(url)} <==")
+        try:
+            page = await run.transport.fetch(listing_want(track, url, first=True))
+        except FetchError as error:
+            warn(track.portable(f"failed: {url}: {error.text}. {error.advice}"))
+            status = 1
+            continue
+        text = replace_secrets(decode(page), source.secrets).replace("\r\n", "\n").expandtabs(4)
+        if wanted:
+            say("\n".join(showing.matches(text, wanted)) or "No line of the page holds that text.")
+        else:
+            say(text.removesuffix("\n"))
+    return status
