@@ -308,3 +308,10 @@ def test_a_community_rule_that_has_grown_too_wide_loses_its_clutter(library):
     assert (extraction.trace.method, extraction.trace.problems) == ("rule", [])
     assert "day 7" in extraction.article.text
     assert "Next" not in extraction.article.text
+
+
+def test_a_community_rule_that_misses_paragraphs_gives_way_without_alarm(library):
+    (library.community / "news.example.txt").write_text("body: //article/p[position() <= 10]")
+    extraction = extract(library, f"<article>{PROSE}{PROSE.replace('day', 'night')}</article>")
+    assert "night 7" in extraction.article.text
+    assert (extraction.trace.method, extraction.trace.problems) == ("auto", [])

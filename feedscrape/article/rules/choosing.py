@@ -84,8 +84,8 @@ class Chooser:
                 if vetting.falls_short(*content, self._automatic.text):
                     sizes = f"{len(content.text):,} characters, and automatic extraction {len(self._automatic.text):,}"
                     content, verdict = Content(), f"it gives {sizes}"
-                elif vetting.agrees(content.text, self._automatic.text):
-                    content, verdict = self._without_clutter(content)
+                else:
+                    content, verdict = self._compared(content)
                     if not content.html:  # the rule still finds the article, so it is not stale
                         self.tracer.note(rule, verdict)
                         return content
@@ -97,12 +97,17 @@ class Chooser:
             self.tracer.stale(*next(iter(verdicts.items()), (rules.of("content")[0], "it matches nothing")))
         return Content()
 
-    def _without_clutter(self, content: Content) -> tuple[Content, str]:
-        tree = parse_fragment(content.html)
-        if dropped := vetting.drop_clutter(tree, self._automatic.text):
-            content = Content(*finish(tree, self.base, None))
-        if vetting.is_cluttered(content.text, self._automatic.text):
-            return Content(), "not used: automatic extraction finds the same article with less around it"
+    def _compared(self, content: Content) -> tuple[Content, str]:
+        """A borrowed rule's content without its clutter; none, if automatic extraction does the same job better."""
+        automatic, dropped = self._automatic.text, 0
+        if vetting.agrees(content.text, automatic):
+            tree = parse_fragment(content.html)
+            if dropped := vetting.drop_clutter(tree, automatic):
+                content = Content(*finish(tree, self.base, None))
+            if vetting.is_cluttered(content.text, automatic):
+                return Content(), "not used: automatic extraction finds the same article with less around it"
+        if vetting.is_part(content.text, automatic):
+            return Content(), "not used: automatic extraction finds more of the same article"
         return content, f"gives the content, less {dropped} blocks of clutter" if dropped else "gives the content"
 
     def _without_rules(self) -> Content:

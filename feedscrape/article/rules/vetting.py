@@ -9,6 +9,7 @@ FAR_LESS = 2  # a rule is stale if automatic extraction finds this many times it
 _REAL_ARTICLE = 600  # characters; shorter automatic results are too unsure to judge a rule by
 _CAPTION = 100  # characters; a rule that gives pictures with no more text than this is meant for a comic
 _CLUTTERED = 1.1  # times the automatic text, still there once plain clutter is dropped
+_MISSED = 800  # characters, or several paragraphs, that a rule may leave out of an article
 _SAME_ARTICLE = 0.7  # of the automatic text, found inside the rule's
 _BLOCKS = tuple(BLOCK_TAGS - {"br", "hr", "td", "th", "tr"})
 _KEPT_WHOLE = ("img", "iframe", "video", "audio", "pre", "table")
@@ -33,6 +34,11 @@ def agrees(text: str, automatic: str) -> bool:
     lines = set(text.split("\n"))
     shared = sum(len(line) + 1 for line in automatic.split("\n") if line in lines)
     return is_article(automatic) and shared >= _SAME_ARTICLE * len(automatic)
+
+
+def is_part(text: str, automatic: str) -> bool:
+    """Whether a rule's text is the automatic article with much left out."""
+    return len(automatic) - len(text) > _MISSED and agrees(automatic, text)
 
 
 def drop_clutter(content: Element, automatic: str) -> int:
