@@ -110,7 +110,7 @@ def test_text_from_sites_stays_text():
         assert texts(root, selector)[0] == MARKUP
     assert etree.fromstring(written["index.opml"]).find("body/outline").get("text") == MARKUP
     description = etree.fromstring(written["index.xml"]).findtext("channel/item/description")
-    assert html.fromstring(description).text == MARKUP
+    assert html.fromstring(description).text_content() == MARKUP
     assert json.loads(written["index.json"])["sources"]["a"]["title"] == MARKUP
 
 

@@ -11,10 +11,12 @@ function filter() {
     return [row, fold(parts.join(" "))];
   });
   const words = fold(box.value).split(/\s+/).filter(Boolean);
+  // Chromium hides thousands of rows far sooner while their list is not laid out.
+  const lists = [...document.querySelectorAll(".sources")];
+  for (const list of lists) list.parentElement.hidden = true;
+  void document.body.offsetHeight;
   for (const [row, text] of rows) row.hidden = !words.every((word) => text.includes(word));
-  for (const list of document.querySelectorAll(".sources")) {
-    list.parentElement.hidden = !list.querySelector(".source:not([hidden])");
-  }
+  for (const list of lists) list.parentElement.hidden = !list.querySelector(".source:not([hidden])");
   const count = rows.filter(([row]) => !row.hidden).length;
   byId("matches").textContent = words.length ? `${count} of ${rows.length}` : "";
 }

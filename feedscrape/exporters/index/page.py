@@ -116,7 +116,7 @@ def _content(overview: Overview, sources: Sequence[SourceReport]) -> list[Elemen
     )
     cut = f"Only the first {DETAILED} sources show their items here; `feedscrape items NAME` lists any source's."
     lists = tag(
-        "div.lists",
+        "div.lists.three-formats" if any(len(source.feeds) > 2 for source in sources) else "div.lists",
         tools,
         _source_list("Needs attention", rows[:unwell]),
         _source_list("Healthy", rows[unwell:]),

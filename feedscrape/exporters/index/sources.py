@@ -98,5 +98,5 @@ def badge(state: str) -> Element:
     return tag(f"span.badge.{state}", state)
 
 
-def _dotted(*parts: Child) -> list[Child]:
+def _dotted(*parts: Child) -> list[Element | str]:
     return [piece for part in parts if part is not None for piece in (" · ", part)][1:]
