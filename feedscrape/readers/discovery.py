@@ -3,9 +3,8 @@
 import re
 
 from feedscrape.items import Page
+from feedscrape.markup.addresses import base_of, destination
 from feedscrape.markup.parsing import Element, decode, parse_html, visible_text
-from feedscrape.readers.entries import destination
-from feedscrape.readers.webpage import base_of
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json")
 _FEED_NAME = re.compile(r"\b(?:rss|atom|feed)\b", re.I)

@@ -1,13 +1,11 @@
 """The text found for each record's fields, turned into entries. HTML, XML and JSON share this step."""
 
-import mimetypes
 from collections import Counter
 from collections.abc import Sequence
-from urllib.parse import urlsplit
 
 from feedscrape import limits
 from feedscrape.items import Enclosure, Entry, Listing, Problem, ReadError
-from feedscrape.markup.addresses import absolute
+from feedscrape.markup.addresses import destination
 from feedscrape.markup.dates import DateContext, ambiguity_problem, read_dates
 from feedscrape.markup.parsing import printable
 
@@ -18,17 +16,6 @@ DATE_FIELDS = frozenset({"published", "updated"})
 HTML_FIELDS = frozenset({"summary", "content"})
 LIST_FIELDS = frozenset({"categories", "contributors", "enclosure"})
 ITEM_FIELDS = frozenset({"id", "title", "author"}) | ADDRESS_FIELDS | DATE_FIELDS | HTML_FIELDS | LIST_FIELDS
-
-
-def destination(address: str | None, base: str) -> str | None:
-    """Where a link leads; None if that is no document, as with `javascript:`, `mailto:` and a bare `#`."""
-    if not address or address.strip() in ("#", "#!"):
-        return None
-    link = absolute(address, base)
-    schemes = ("http:", "https:", "file:") if base.startswith("file:") else ("http:", "https:")
-    if link and (link[:6].lower().startswith(schemes) or (not base and ":" not in link)):
-        return link
-    return None
 
 
 def check_count(count: int) -> None:
@@ -79,7 +66,7 @@ def _entry(row: Values, base: str) -> Entry:
         contributors=lines("contributors"),
         image=next(iter(addresses("image")), None),
         categories=lines("categories"),
-        enclosures=[Enclosure(url, mimetypes.guess_type(urlsplit(url).path)[0]) for url in addresses("enclosure")],
+        enclosures=[Enclosure(url) for url in addresses("enclosure")],
         fields={name: text for name in row if name not in ITEM_FIELDS and (text := line(name))},
     )
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from feedscrape.items import Channel, Listing
+from feedscrape.markup.addresses import destination
 from feedscrape.markup.dates import DateContext
 from feedscrape.markup.parsing import Element
 from feedscrape.markup.selectors import Spec, compile_selector
 from feedscrape.readers import keys
-from feedscrape.readers.entries import HTML_FIELDS, Values, check_count, destination, fill
+from feedscrape.readers.entries import HTML_FIELDS, Values, check_count, fill
 from feedscrape.readers.keys import Flat
 from feedscrape.readers.table import Table
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from feedscrape import limits
 from feedscrape.items import Channel, Entry, Listing
-from feedscrape.markup.addresses import absolute
+from feedscrape.markup.addresses import absolute, base_of, destination
 from feedscrape.markup.dates import DateContext
 from feedscrape.markup.parsing import Element, parse_html, visible_text
 from feedscrape.markup.selectors import Spec, compile_selector
@@ -14,7 +14,7 @@ from feedscrape.readers import jsondata
 from feedscrape.readers.detection.fields import FINDABLE, Fields, find_fields
 from feedscrape.readers.detection.lists import find_starts
 from feedscrape.readers.detection.signals import Found
-from feedscrape.readers.entries import check_count, destination, fill
+from feedscrape.readers.entries import check_count, fill
 from feedscrape.readers.records import Record, boxed, split
 from feedscrape.readers.table import Table, apply_table, elements, html_reader, link_address
 
@@ -47,11 +47,6 @@ def open_document(html: str, url: str, context: DateContext) -> Document:
     channel = _channel(root, url, base)
     language = context.language or channel.language
     return Document(root, url, base, channel, DateContext(context.now, context.timezone, language, context.date_format))
-
-
-def base_of(root: Element, url: str) -> str:
-    declared = root.find(".//base[@href]")
-    return destination(None if declared is None else declared.get("href"), url) or url
 
 
 def detected_entries(html: str, url: str) -> list[Entry]:

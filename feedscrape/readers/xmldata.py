@@ -6,11 +6,12 @@ from collections import defaultdict
 from lxml import etree
 
 from feedscrape.items import Channel, Listing
+from feedscrape.markup.addresses import destination
 from feedscrape.markup.dates import DateContext
 from feedscrape.markup.parsing import Element, inner_html, printable, visible_text
 from feedscrape.markup.selectors import Spec, compile_selector
 from feedscrape.readers import keys
-from feedscrape.readers.entries import ADDRESS_FIELDS, HTML_FIELDS, check_count, destination, fill
+from feedscrape.readers.entries import ADDRESS_FIELDS, HTML_FIELDS, check_count, fill
 from feedscrape.readers.keys import Flat
 from feedscrape.readers.records import Record
 from feedscrape.readers.table import Table, apply_table, elements

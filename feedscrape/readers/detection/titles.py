@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from feedscrape.markup.addresses import destination
 from feedscrape.markup.parsing import BLOCK_TAGS, Element
 from feedscrape.readers.detection import signals
 from feedscrape.readers.detection.signals import Found, name_of, text_of
-from feedscrape.readers.entries import destination
 from feedscrape.readers.records import BOX, HEADINGS
 
 MOST_CANDIDATES = 30  # per record: a title comes early
