@@ -1,5 +1,6 @@
 """The keys of a source file. Field descriptions appear in the JSON Schema."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,6 +17,12 @@ Format = Literal["rss", "json", "atom"]
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+@cache
+def _omitted(section: type[Section], **keys: bool) -> Any:
+    """One instance of a section's defaults serves every source, since sections are frozen."""
+    return section(**keys)
 
 
 class Records(Section):
@@ -198,14 +205,14 @@ class Source(Section):
     extends: Many[str] = Field([], description="Files whose keys apply under this one's.")
     records: Records | None = None
     fulltext: Annotated[Fulltext, BeforeValidator(values.switch, json_schema_input_type=Fulltext | bool)] = Field(
-        default_factory=lambda: Fulltext(enabled=False)
+        default_factory=lambda: _omitted(Fulltext, enabled=False)
     )
-    filters: Filters = Field(default_factory=Filters)
+    filters: Filters = Field(default_factory=lambda: _omitted(Filters))
     overrides: dict[str, Override] = Field({}, description="Edits by item link or id.")
-    output: Output = Field(default_factory=Output)
+    output: Output = Field(default_factory=lambda: _omitted(Output))
     history: Duration | None = Field(None, description="Forget items this old once the source stops listing them.")
-    http: Http = Field(default_factory=Http)
-    notify: Notify = Field(default_factory=Notify)
+    http: Http = Field(default_factory=lambda: _omitted(Http))
+    notify: Notify = Field(default_factory=lambda: _omitted(Notify))
 
     # Filled in by the loader.
     name: SkipJsonSchema[str] = Field("source", exclude=True)

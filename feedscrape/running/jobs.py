@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from feedscrape.article.rules.library import RuleLibrary
 
 _LONGER_THAN_A_STUB = 1500  # characters
+_OPENING = 400  # characters, in which an article shows what it is about
 _IMAGE_ADDRESS = re.compile(r'<img\b[^>]*?\ssrc="([^"]*)')
 
 
@@ -36,7 +38,8 @@ def extract(page: Page, source: Source, library: "RuleLibrary", hints: Hints) ->
 
     extraction = extract_page(page, source, library, hints)
     article = extraction.article
-    if len(article.text) > _LONGER_THAN_A_STUB and hints.title and about(hints.title, article):
+    opening = replace(article, text=article.text[:_OPENING])
+    if len(article.text) > _LONGER_THAN_A_STUB and hints.title and about(hints.title, opening):
         return extraction, None
     # A comic's pages may differ only in their image.
     return extraction, digest(article.text, *_IMAGE_ADDRESS.findall(article.html)[:3])
