@@ -191,3 +191,17 @@ def test_a_worker_that_dies_or_overruns_costs_only_its_item(project, site):
     assert errors[:2] == [None, None]
     assert "limit of 20 s" in errors[2]
     assert "worker process died" in errors[3]
+
+
+def test_a_run_killed_while_notifying_loses_no_notification(project, site):
+    project.write("news", f"url: {publish(site, 1)}\nnotify: {{webhook: '{site.url('/hook')}'}}")
+    project.crawl()
+    publish(site, 4, 3, 2, 1)
+    site.pages["/hook"] = lambda request: HANG if site.hits("/hook") == 2 else "thanks"
+    with project.start("crawl", "feeds") as run:
+        wait_until(lambda: site.hits("/hook") == 2)
+        run.kill()
+    project.crawl()
+    deliveries = [json.loads(request.body) for request in site.asked("/hook")]
+    assert [delivery["item"]["id"] for delivery in deliveries] == ["story-2", "story-3", "story-3", "story-4"]
+    assert deliveries[1] == deliveries[2]

@@ -11,7 +11,7 @@ Secrets = dict[str, str]  # a secret: what to write in its place
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 _PASSWORD = re.compile(r"://[^/@:\s]*:([^/\s]+)@")
-_USERINFO = re.compile(r"(?<=://)[^/?#\s]+@")
+_USERINFO = re.compile(r"(?<=://)[^/?#\s<>]+@")
 _HOST = re.compile(r"(?:https?://)?(?:localhost|(?:[a-z\d-]+\.)+(?:[a-z]{2,12}|\d{1,3}))(?::\d+)?/?")
 _SHORTEST_TOKEN = 6  # characters; shorter values turn up by chance
 _LONGEST_WORD = 11  # letters; a value this short may be an ordinary word of an article

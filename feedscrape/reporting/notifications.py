@@ -65,8 +65,7 @@ def _without(secrets: Secrets, value: Any) -> Any:
         return value
     data = value.encode("utf-8", "ignore")
     tokens = {secret: name for secret, name in secrets.items() if repeated_token(data, {secret: name})}
-    # Or `href="https://harbour.example">me@` would pass for an address with a user name.
-    return '">'.join(redact(part, tokens) for part in value.split('">'))
+    return redact(value, tokens)
 
 
 def _payload(source: Source, channel: Channel, original: Item) -> dict[str, Any]:

@@ -55,9 +55,13 @@ class Closing:
 
     @property
     def rows(self) -> list[Row]:
+        project = self._run.project
+        folder = project.base_url or f"{project.shown(project.output)}/"
+
         def row(name: str, state: SourceState) -> Row:
             new = self._tracks[name].new_items if name in self._tracks else 0
-            return Row(name, state.health, new, state.items, self._address(next(iter(state.files), None)))
+            file = next((folder + (quote(file) if project.base_url else file) for file in state.files), "")
+            return Row(name, state.health, new, state.items, file)
 
         return [row(name, state) for name, state in sorted(self._states.items())]
 
@@ -127,9 +131,3 @@ class Closing:
                 for message in failure_messages(name, failure_targets(config), *changes.news, now):
                     store.queue(message)
         store.save_state(name, state)
-
-    def _address(self, file: str | None) -> str:
-        project = self._run.project
-        if file is None:
-            return ""
-        return project.base_url + quote(file) if project.base_url else f"{project.shown(project.output)}/{file}"

@@ -66,7 +66,6 @@ class Track:
     run: Run
     source: Source
     state: SourceState
-    checked: bool = False
     new_items: int = 0
     crash: Problem | None = None  # what stopped the work on it
 

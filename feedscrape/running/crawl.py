@@ -126,7 +126,7 @@ class Crawl:
             # A member whose config is broken cannot be viewed, so its items stay as the merge has them.
             read_members(track, members, absent=[name for name in track.source.merge if name not in self._known])
             track.state.check_problems = _member_problems(track, self._known)
-            track.state.checked_at, track.checked = track.run.started, True
+            track.state.checked_at = max(filter(None, (member.state.checked_at for member in members)), default=None)
         if track.state.dirty:
             await self._export(track, members)
         self.finished += 1
@@ -136,7 +136,8 @@ def _member_problems(track: Track, known: dict[str, Track]) -> list[Problem]:
     down = [name for name in track.source.merge if name not in known or known[name].is_down]
     if not down:
         return []
-    text = f"{', '.join(down)} could not be read, so only items stored before are merged"
+    names = ("a private source" if name in known and known[name].source.output.private else name for name in down)
+    text = f"{', '.join(names)} could not be read, so only items stored before are merged"
     return [Problem("unread:members", text, level="degraded" if track.state.channel else "failed")]
 
 

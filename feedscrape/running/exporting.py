@@ -66,10 +66,11 @@ def _recent(track: Track, item: Item) -> Recent:
 async def _write(track: Track, items: list[Item], members: Sequence[Track]) -> list[Problem]:
     source, state, folder = track.source, track.state, track.run.output
     assert folder is not None
-    secret_member = next((member.name for member in members if member.state.private), None)
-    reason = secret_member and f"it merges the private source {secret_member}"
-    # Once private, a source stays so until its config changes, or its address would come and go.
-    reason = reason or (state.private and "its items have repeated a secret from its config") or None
+    reason = None
+    if any(member.state.private or member.source.output.private for member in members):
+        reason = "it merges a private source"
+    elif state.private:  # until its config changes, or its address would come and go
+        reason = "it has held a secret from its config, or a private source"
     documents = await _render(track, items, members, private=source.output.private or bool(reason))
     if not (source.output.private or reason):
         known = {secret: name for other in (track, *members) for secret, name in other.source.secrets.items()}

@@ -45,7 +45,7 @@ async def check(track: Track) -> None:
     if state.strays and not errors:
         with track.run.store.transaction():
             release_strays(track)
-    state.check_problems, state.checked_at, track.checked = problems, track.run.started, True
+    state.check_problems, state.checked_at = problems, track.run.started
 
 
 async def _read_address(track: Track, url: str) -> list[Problem]:
