@@ -27,27 +27,33 @@ def changes(expected: Object, actual: Object) -> list[str]:
         "no longer published": list(map(_label, removed)),
         "newly published": list(map(_label, added)),
     }
-    by_field: dict[str, list[str]] = defaultdict(list)
+    lines = [
+        line for heading, labels in groups.items() for line in _section(heading, len(labels), [[x] for x in labels])
+    ]
+    by_field: dict[str, dict[tuple[str, str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
     for old, new in pairs:
         before, after = _fields(old), _fields(new)
         for name in before | after:
             if before.get(name) != after.get(name):
-                by_field[f"{name} changed"].append(_difference(_label(old), name, before.get(name), after.get(name)))
-    lines = []
-    for heading, examples in (groups | by_field).items():
-        if examples:
-            lines += [
-                f"{heading}: {len(examples)}",
-                *(f"  {line}" for text in examples[:_EXAMPLES] for line in text.split("\n")),
-            ]
-            lines += [f"  … and {len(examples) - _EXAMPLES} more"] * (len(examples) > _EXAMPLES)
+                by_field[name][_difference(name, before.get(name), after.get(name))].append(_label(old))
+    for name, differences in by_field.items():
+        examples = [
+            [labels[0] + f" and {len(labels) - 1} more" * (len(labels) > 1) + size, *sides]
+            for (size, *sides), labels in differences.items()
+        ]
+        lines += _section(f"{name} changed", sum(map(len, differences.values())), examples)
     places = {id(item): place for place, item in enumerate(actual["items"])}
     if (order := [places[id(new)] for _, new in pairs]) != sorted(order):
         lines.append("the order of the items changed")
     for name, value in expected["feed"].items():
         if value != (now := actual["feed"].get(name)):
-            lines += _difference(f"the feed's {name} changed", name, value, now).split("\n")
+            lines += [f"the feed's {name} changed", *_difference(name, value, now)[1:]]
     return lines
+
+
+def _section(heading: str, count: int, examples: list[list[str]]) -> list[str]:
+    shown = [f"  {line}" for example in examples[:_EXAMPLES] for line in example]
+    return [f"{heading}: {count}", *shown, *["  …"] * (len(examples) > _EXAMPLES)] if count else []
 
 
 def _paired(old: list[Object], new: list[Object]) -> tuple[list[tuple[Object, Object]], list[Object], list[Object]]:
@@ -80,15 +86,17 @@ def _fields(item: Object) -> Object:
     return values | {f"field {name}": value for name, value in own["fields"].items()}
 
 
-def _difference(label: str, name: str, old: object, new: object) -> str:
+def _difference(name: str, old: object, new: object) -> tuple[str, str, str]:
+    """A remark on the size, and a line for each side from near where they part."""
+    size = ""
     texts = [
         value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) if value else ""
         for value in (old, new)
     ]
     if name == "content" and len(set(words := [html_to_text(text) for text in texts])) > 1:
         texts = words
-        label += f" ({len(texts[0]):,} -> {len(texts[1]):,} characters)"
+        size = f" ({len(texts[0]):,} -> {len(texts[1]):,} characters)"
     alike = next((index for index, (a, b) in enumerate(zip(*texts, strict=False)) if a != b), min(map(len, texts)))
     start = max(0, alike - _BEFORE) if max(map(len, texts)) > _WIDTH else 0
     before, after = ("…" * (start > 0) + shorten(text[start:], _WIDTH) or "(empty)" for text in texts)
-    return f"{label}\n  - {before}\n  + {after}"
+    return size, f"  - {before}", f"  + {after}"

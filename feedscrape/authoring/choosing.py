@@ -1,7 +1,6 @@
 """From what is typed on a command line to a source."""
 
 import os
-import re
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -9,7 +8,7 @@ from urllib.request import url2pathname
 from feedscrape.config.loader import Broken, Catalog
 from feedscrape.config.models import Source
 from feedscrape.config.secrets import redact
-from feedscrape.config.values import source_address
+from feedscrape.config.values import BARE_HOST, source_address
 from feedscrape.fetching.options import is_harmless, shares_secrets
 from feedscrape.fetching.targets import web_targets
 from feedscrape.project import Fatal
@@ -19,10 +18,9 @@ NO_ADDRESS = "https://address.invalid/"  # for loading a config whose address is
 
 def web_address(text: str) -> str | None:
     """The http(s) address that a person means, with or without its scheme. Never a local file."""
-    text = text.strip().strip("\"'“”‘’")
+    text = text.strip().strip("\"'“”‘’").removeprefix("//")
     try:
-        # No bare host is the name of a file under this path, so none is taken for one.
-        address = source_address(re.sub(r"^//", "https://", text), Path(__file__))
+        address = source_address(f"https://{text}" if BARE_HOST.match(text) else text, Path())
     except (ValueError, OSError):
         return None
     return address if web_targets([address]) else None

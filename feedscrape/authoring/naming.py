@@ -1,6 +1,7 @@
 """Names for new sources: safe as files on any system, and in a feed's address."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Collection, Iterable
 from itertools import count
@@ -20,6 +21,8 @@ def slug(text: str) -> str:
     """Lower-case words joined by hyphens. Latin letters lose their accents; other scripts stay."""
     text = re.sub(r"(?<=[a-z])[\u0300-\u036f]+|['’]", "", unicodedata.normalize("NFKD", text).lower())
     text = unicodedata.normalize("NFC", re.sub("[\ufe00-\ufe0f]", "", text))
+    encoding = sys.getfilesystemencoding()  # under an ASCII locale, no other letters can be in a file's name
+    text = text.encode(encoding, "ignore").decode(encoding)
     words = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in text).split()
     return "-".join(words).encode()[:_LONGEST].decode(errors="ignore").rstrip("-")
 

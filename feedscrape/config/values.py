@@ -16,7 +16,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 8
 _SPAN = re.compile(
     r"(\d{1,6}(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?|y(?:ears?)?)\s*"
 )
-_BARE_HOST = re.compile(r"(?:localhost|(?:[\w-]+\.)+(?!(?:xml|x?html?|json|rss|atom|rdf|gz)\b)\w+)(?::\d+)?(?:[/?]|$)")
+BARE_HOST = re.compile(r"(?:localhost|(?:[\w-]+\.)+(?!(?:xml|x?html?|json|rss|atom|rdf|gz)\b)\w+)(?::\d+)?(?:[/?]|$)")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -94,7 +94,7 @@ def source_address(value: object, folder: Path) -> str:
     if scheme := re.match(r"(?i)[a-z]+:/", address):
         return web_address(scheme[0].lower() + address[scheme.end() :])
     path = (folder / address.replace("\\", "/")).resolve()
-    if _BARE_HOST.match(address) and not path.exists():
+    if BARE_HOST.match(address) and not path.exists():
         return web_address(f"https://{address}")
     if not path.is_relative_to(folder.resolve()):
         raise ValueError(f"a local file must be inside {folder.name}/")

@@ -1,17 +1,22 @@
+import json
 import re
 import shlex
+from datetime import UTC, datetime
 
 import pytest
 import yaml
 
 from feedscrape.authoring import naming
 from feedscrape.authoring.choosing import web_address
-from feedscrape.authoring.examining import Examined, agreement, are_cut_short
+from feedscrape.authoring.examining import Examined, agreement, are_cut_short, examine
 from feedscrape.authoring.opml import read_list, read_opml, read_text
 from feedscrape.authoring.tokens import guard
 from feedscrape.authoring.writing import config_text, scalar
 from feedscrape.config.loader import Catalog
-from feedscrape.items import Enclosure, Entry
+from feedscrape.config.models import Source
+from feedscrape.items import Enclosure, Entry, Page
+from feedscrape.readers.listing import read_listing
+from tests.corpus import pack
 from tests.pages import article, listing, prose, publish, rss, story
 from tests.server import Reply, redirect
 
@@ -255,3 +260,19 @@ def test_which_items_are_cut_short(fields, cut_short):
 def test_which_feeds_stand_in_for_a_page(page, feed, front, fits):
     page, feed = (Examined(entries=[(f"/{number}", None) for number in numbers]) for numbers in (page, feed))
     assert bool(agreement(page, feed, front=front)) == fits
+
+
+def test_written_configs_give_the_detected_records_of_real_pages(tmp_path):
+    files, now = pack("listings"), datetime.now(UTC)
+    outcomes = []
+    for name in [name for name in files if name.endswith(".html")]:
+        url = json.loads(files[name.replace(".html", ".json")])["url"]
+        page, bare = Page(url, files[name], "text/html; charset=utf-8"), Source(url=url)
+        if (examined := examine(page, bare, now)).kind:
+            (tmp_path / "a.yaml").write_text(config_text(url, examined, origin=url), encoding="utf-8")
+            detected, written = (
+                [(entry.link, entry.title, entry.published) for entry in read_listing(page, source, now).entries]
+                for source in (bare, Catalog(tmp_path).load("a"))
+            )
+            outcomes.append(bool(examined.records) and detected == written)
+    assert sum(outcomes) >= 0.9 * len(outcomes) > 0
