@@ -127,7 +127,7 @@ def test_an_opml_import_can_be_repeated(project, site):
 @pytest.mark.parametrize(
     "data",
     [
-        b'<opml><head><title/></head><body><outline TEXT="Caf&#233; &amp; bar" XMLURL=" http://a.example/?a=1&reg=2 "/>',
+        b'<opml><title/><body><outline TEXT="Caf&#233; &amp; bar" XMLURL=" http://a.example/?a=1&reg=2 "/>',
         '<?xml version="1.0" encoding="ISO-8859-1"?><outline text="Café & bar" xmlUrl="http://a.example/?a=1&amp;reg=2">'.encode(
             "latin-1"
         ),
