@@ -125,6 +125,7 @@ class Hints:
     timezone: str = "UTC"
     language: str | None = None
     repeated: frozenset[int] = frozenset()  # `Extraction.blocks` values found in several of the source's articles
+    now: datetime | None = None  # for dates such as "yesterday"; default: the clock
 
 
 @dataclass(slots=True)

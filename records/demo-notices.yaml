@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=_schema.json
 # A page with no feed. Without the `records` section, the list and its fields are found automatically.
 url: demo/notices/index.html
 timezone: Europe/London

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=_schema.json
 # A table. The header row is no record, and `:has()` leaves out the rows that link to nothing.
 # Try it with `feedscrape preview example-apple-security`; remove `draft` to crawl it.
 url: https://support.apple.com/en-gb/100100

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=_schema.json
 # A definition list: each record is a `dt` and its `dd`, under a heading that gives the day.
 # Try it with `feedscrape preview example-arxiv`; remove `draft` to crawl it.
 url: https://arxiv.org/list/cs.AI/recent

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=_schema.json
 # A blog whose entries have no wrapper: a title paragraph, then a summary paragraph.
 # Try it with `feedscrape preview example-go-blog`; remove `draft` to crawl it.
 url: https://go.dev/blog/

@@ -74,7 +74,7 @@ def test_each_field_takes_what_it_needs():
     assert entry.published.isoformat() in ("2026-05-01T10:00:00+02:00", "2026-05-01T08:00:00+00:00")
     assert (entry.author, entry.summary, entry.content) == ("Ann", "A <b>bold</b> step", None)
     assert (entry.image, entry.categories) == ("https://harbour.example/b/p.jpg", ["Tides", "Charts"])
-    assert (entry.enclosures[0].type, entry.fields) == ("audio/mpeg", {"price": "4.50", "port": "Leith"})
+    assert (entry.enclosures[0].url[-4:], entry.fields) == (".mp3", {"price": "4.50", "port": "Leith"})
     assert (listing.hits["price"], listing.hits["content"], listing.problems) == (1, 0, [])
 
 

@@ -101,7 +101,8 @@ async def attempt(due: Due) -> None:
     source, entry = track.source, stored.entry
     summary = html_to_text(entry.summary or entry.content or "")[:1000]
     language = source.language or (track.state.channel.language if track.state.channel else None)
-    hints = Hints(entry.title, summary or None, source.timezone, language, frozenset(track.state.boilerplate))
+    repeated = frozenset(track.state.boilerplate)
+    hints = Hints(entry.title, summary or None, source.timezone, language, repeated, track.run.started)
     link = stored.progress.link or entry.link or ""
     try:
         if _unresolved(stored):
