@@ -7,8 +7,8 @@ def meta_pairs(root: Element) -> list[tuple[str, str]]:
     """Each tag's name, in lower case, and its value."""
     pairs = []
     for node in root.iter("meta"):
-        value = node.get("content") or node.get("value")
-        if value and (name := node.get("property") or node.get("name") or node.get("itemprop")):
+        name = node.get("property") or node.get("name") or node.get("itemprop")
+        if name and (value := node.get("content") or node.get("value")):
             pairs.append((name.lower(), value))
     return pairs
 

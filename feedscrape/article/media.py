@@ -1,7 +1,8 @@
-"""Making the pictures and embeds that need a script show without one."""
+"""Making the pictures, players and formulas that need a script show without one."""
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from lxml import etree
 
@@ -13,19 +14,20 @@ WIDEST_USEFUL = 1600  # pixels; a larger rendition only costs the reader's bandw
 _LAZY_SOURCES = (
     *("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-original-src", "data-echo"),
     *("data-cfsrc", "data-orig-src", "data-img-src", "data-image-src", "data-litespeed-src", "data-ezsrc"),
-    *("nitro-lazy-src", "data-actualsrc", "lazy-src"),
+    *("nitro-lazy-src", "data-actualsrc", "lazy-src", "data-src-cmplz", "data-cookieblock-src"),
 )
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset", "data-original-set", "nitro-lazy-srcset")
+_LAZY = frozenset(_LAZY_SOURCES + _LAZY_SETS)
 _PLACEHOLDER = re.compile(
-    r"about:|#|(?:.*/)?(?:[^/]*[-_.])?"
-    r"(?:blank|spacer|placeholder|transparent|pixel|loading|loader|lazy\w*|empty|1x1|1px|gr[ae]y|trans)"
-    r"(?:[-_.][^/]*)?\.(?:gif|png|svg|jpe?g)(?:\?.*)?$",
-    re.I,
+    r"(?:^|[-_.])(?:blank|spacer|placeholder|transparent|pixel|loading|loader|lazy[a-z]*|empty|1x1|1px|gr[ae]y|trans)"
+    r"(?:[-_.]?\d[\dx]*)?\.(?:gif|png|svg|jpe?g)$"
 )
 _SMALLEST_INLINE_PICTURE = 4000  # characters of a data: address; shorter ones are blurred or blank stand-ins
 _PICTURE_ADDRESS = re.compile(r"[^\s{}\"]+\.(?:jpe?g|png|webp|gif|avif)(?:\?\S*)?", re.I)
 _DESCRIPTOR = re.compile(r"(\d{1,6}(?:\.\d+)?)([wx])")
 _NOMINAL_WIDTH = 700  # pixels that "1x" is taken for
+_LONGEST_NOTICE = 400  # characters; a `noscript` with more is the page's content, not a plea to enable scripts
+_LOOKED_INTO = 12  # elements of a figure or a neighbour
 _PLAYERS = {
     "lite-youtube": ("videoid", "https://www.youtube.com/embed/{}"),
     "amp-youtube": ("data-videoid", "https://www.youtube.com/embed/{}"),
@@ -33,40 +35,55 @@ _PLAYERS = {
     "amp-vimeo": ("data-videoid", "https://player.vimeo.com/video/{}"),
 }
 _AMP_TAGS = ("amp-img", "amp-anim", "amp-iframe", "amp-video", "amp-audio")
+_FRAMES = ("iframe", "video", "audio", "source")
+_CONTAINERS = ("noscript", "picture", "figure", "math", "script")
 
 
 def repair_media(root: Element, lazy_attributes: Sequence[str] = ()) -> None:
     """Give each image and frame its real address in `src`, in place. `lazy_attributes` are tried first."""
     for node in list(root.iter(*_AMP_TAGS, *_PLAYERS)):
         _standardize(node)
-    for image in root.iter("img"):
-        _repair_image(image, lazy_attributes)
-    for frame in root.iter("iframe", "video", "audio", "source"):
-        if _is_placeholder(frame.get("src")) and (source := _first(frame, (*lazy_attributes, *_LAZY_SOURCES))):
-            frame.set("src", source)
-    for fallback in list(root.iter("noscript")):
+    containers: dict[object, list[Element]] = {tag: [] for tag in _CONTAINERS}
+    for node in root.iter("img", *_FRAMES, *_CONTAINERS):
+        if (tag := node.tag) == "img":
+            _repair_image(node, lazy_attributes)
+        elif tag in containers:
+            containers[tag].append(node)
+        elif (source := _lazy_source(node, lazy_attributes)) and is_placeholder(node.get("src")):
+            node.set("src", source)
+    for fallback in containers["noscript"]:
         _use_fallback(fallback)
-    # Each picture's `img` now has an address of its own, and feed readers ignore the alternatives.
-    for picture in list(root.iter("picture")):
-        etree.strip_tags(picture, "source")
+    for picture in containers["picture"]:
+        _simplify_picture(picture)
+    for figure in containers["figure"]:
+        _fill_figure(figure)
+    _repair_formulas(containers["math"], containers["script"])
 
 
 def pixels(node: Element, dimension: str, unknown: int) -> int:
-    """The width or height that an element states."""
+    """The width or height that an element states. Pages write 0 where they do not know it."""
     stated = node.get(dimension, "").removesuffix("px")[:6]
-    return int(stated) if stated.isdecimal() else unknown
+    return (stated.isdecimal() and int(stated)) or unknown
 
 
 def file_name(address: str) -> str:
-    return address.partition("?")[0].rpartition("/")[2]
+    """In lower case, and only its end if it is long."""
+    return address.partition("?")[0].rpartition("/")[2][-100:].lower()
+
+
+def is_placeholder(source: str | None) -> bool:
+    if not source or source.isspace() or source.startswith(("about:", "#")):
+        return True
+    if source.startswith("data:"):
+        return len(source) < _SMALLEST_INLINE_PICTURE
+    return bool(_PLACEHOLDER.search(file_name(source)[-24:]))
 
 
 def _standardize(node: Element) -> None:
     tag = str(node.tag)
     if tag in _PLAYERS:
         attribute, template = _PLAYERS[tag]
-        video = node.get(attribute)
-        if video:
+        if video := node.get(attribute):
             node.clear(keep_tail=True)
             node.tag = "iframe"
             node.set("src", template.format(video))
@@ -78,11 +95,12 @@ def _standardize(node: Element) -> None:
 
 
 def _repair_image(image: Element, lazy_attributes: Sequence[str]) -> None:
-    names = image.keys()
-    if lazy_set := next((image.get(name) for name in _LAZY_SETS if name in names), None):
-        image.set("srcset", lazy_set)
-    source = _first(image, [name for name in (*lazy_attributes, *_LAZY_SOURCES) if name in names])
-    if not source and (lazy_set or _is_placeholder(image.get("src"))):
+    source = lazy_set = None
+    if lazy_attributes or not _LAZY.isdisjoint(image.keys()):
+        source = _lazy_source(image, lazy_attributes)
+        if lazy_set := _first(image, _LAZY_SETS):
+            image.set("srcset", lazy_set)
+    if not source and (lazy_set or is_placeholder(image.get("src"))):
         source = _best_of(image.get("srcset")) or _from_picture(image) or _any_address(image)
     if source:
         image.set("src", source)
@@ -90,12 +108,9 @@ def _repair_image(image: Element, lazy_attributes: Sequence[str]) -> None:
             del image.attrib["srcset"]
 
 
-def _is_placeholder(source: str | None) -> bool:
-    if not source or source.isspace():
-        return True
-    if source.startswith("data:"):
-        return len(source) < _SMALLEST_INLINE_PICTURE
-    return bool(_PLACEHOLDER.match(file_name(source)[-100:]))
+def _lazy_source(node: Element, lazy_attributes: Sequence[str]) -> str | None:
+    names = node.keys()
+    return _first(node, [name for name in (*lazy_attributes, *_LAZY_SOURCES) if name in names])
 
 
 def _first(node: Element, names: Sequence[str]) -> str | None:
@@ -119,35 +134,71 @@ def _best_of(srcset: str | None) -> str | None:
 
 def _from_picture(image: Element) -> str | None:
     picture = next(image.iterancestors("picture"), None)
-    source = None if picture is None else picture.find(".//source")
+    return None if picture is None else _from_sources(picture)
+
+
+def _from_sources(picture: Element) -> str | None:
+    source = next(picture.iter("source"), None)
     return None if source is None else _best_of(_first(source, (*_LAZY_SETS, "srcset")))
 
 
-def _any_address(image: Element) -> str | None:
+def _any_address(node: Element) -> str | None:
     """Every lazy loader has its own attribute, so any that names a picture will do."""
-    values = (value for name, value in image.items() if name not in ("src", "alt", "title", "class"))
+    values = (value for name, value in node.items() if name not in ("src", "alt", "title", "class"))
     return next((value for value in values if _PICTURE_ADDRESS.fullmatch(value[:1000])), None)
 
 
 def _use_fallback(fallback: Element) -> None:
-    """Put the image or frame of a `noscript` in the place of its scripted twin."""
+    """Put what a `noscript` holds in the place of its scripted twin."""
+    if len(fallback) and len("".join(fallback.itertext()).strip()) > _LONGEST_NOTICE and fallback.find("style") is None:
+        fallback.tag = "div"
+        return
     real = next(fallback.iter("img", "iframe"), None)
-    if real is None or not (source := real.get("src")) or fallback.getparent() is None:
+    if real is None or not real.get("src") or fallback.getparent() is None:
         return
     if real.get("width") in ("0", "1") or "display:none" in real.get("style", "").replace(" ", ""):
         return  # a tracker
     for neighbour in (fallback.getprevious(), fallback.getnext()):
-        twin = None if neighbour is None else next(neighbour.iter(str(real.tag)), None)
-        if twin is None:
-            continue
-        if _is_placeholder(twin.get("src")):
-            remove(twin)
-            break
-        if file_name(twin.get("src", "")) == file_name(source) or (
-            len(alt := twin.get("alt", "")) > 0 and alt == real.get("alt")
-        ):
+        parts = () if neighbour is None or neighbour.tag == "noscript" else islice(neighbour.iter(), _LOOKED_INTO)
+        twin = next((part for part in parts if part.tag == real.tag), None)
+        if twin is not None and _stands_in(twin, real):
             remove(twin)
             break
     real.tail = None
     fallback.addprevious(real)
     remove(fallback)
+
+
+def _stands_in(twin: Element, real: Element) -> bool:
+    source = twin.get("src", "")
+    if is_placeholder(source) or file_name(source) == file_name(real.get("src", "")):
+        return True
+    return "lazy" in twin.get("class", "") or twin.get("alt") == real.get("alt", "") != ""
+
+
+def _simplify_picture(picture: Element) -> None:
+    """Feed readers ignore a picture's alternatives, so its `img` alone must do."""
+    if next(picture.iter("img"), None) is None and (source := _from_sources(picture)):
+        etree.SubElement(picture, "img", src=source)
+    etree.strip_tags(picture, "source")
+
+
+def _fill_figure(figure: Element) -> None:
+    """Some figures name their picture in an attribute, and leave it to a script to add the image."""
+    if next(figure.iter("img", "picture", "table", "pre", "blockquote", *_FRAMES), None) is None:
+        source = next(filter(None, map(_any_address, islice(figure.iter(), _LOOKED_INTO))), None)
+        if source:
+            figure.insert(0, figure.makeelement("img", src=source))
+
+
+def _repair_formulas(formulas: list[Element], scripts: list[Element]) -> None:
+    for formula in formulas:
+        # Typesetters follow the MathML with a copy that is legible only under their style sheet.
+        holder = formula.getparent()
+        copy = None if holder is None else holder.getnext()
+        if holder is not None and copy is not None and copy.get("aria-hidden") == "true" and copy.tag == "span":
+            remove(copy)
+    for script in scripts:
+        if script.get("type", "").startswith("math/tex"):
+            script.tag = "code"
+            script.attrib.clear()

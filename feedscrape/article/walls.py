@@ -1,6 +1,7 @@
 """Telling consent walls, challenge pages and paywall stubs from articles."""
 
 import re
+from itertools import islice
 from zlib import crc32
 
 from feedscrape.article.wording import words
@@ -27,12 +28,13 @@ _CHALLENGE_TEXT = re.compile(
     r"|unusual (?:traffic|activity) from your|complete the (?:security check|captcha)",
     re.I,
 )
-_CHALLENGE_MARKUP = (
-    "boolean(//*[@id='challenge-form' or @id='challenge-running' or @id='challenge-error-text' or @id='cf-wrapper'"
-    " or @id='px-captcha' or @id='anubis_challenge'] | //*[contains(@src, 'captcha-delivery.com')"
-    " or contains(@src, '_Incapsula_Resource?CWUDNSAI')])"
+_CHALLENGE_IDS = frozenset(
+    {"challenge-form", "challenge-running", "challenge-error-text", "cf-wrapper", "px-captcha", "anubis_challenge"}
 )
-_COOKIES = re.compile(r"cookie|куки|eväste|çerez|クッキー|쿠키", re.I)
+_CHALLENGE_ADDRESSES = ("captcha-delivery.com", "_Incapsula_Resource?CWUDNSAI")
+_LARGEST_CHALLENGE = 150  # elements
+_COOKIE_WORDS = ("cookie", "куки", "eväste", "çerez", "クッキー", "쿠키")
+_COOKIES = re.compile("|".join(_COOKIE_WORDS), re.I)
 _CONSENT = re.compile(
     r"consent|accept|agree|privacy|zustimm|einwillig|akzept|datenschutz|acept|accett|aceit|akcept|zgod|toestemming"
     r"|akkoord|samtyck|samtykke|godkänn|souhlas|hyväksy|kabul|соглас|同意|동의",
@@ -42,7 +44,7 @@ _PAYWALL = re.compile(
     r"(?:subscribe|sign in|log in|register|sign up)[^.!?\n]{0,40} to (?:continue|keep|read|unlock|access)"
     r"|already (?:a subscriber|a paid subscriber|a member|subscribed)|(?:subscribers|members)[ -]only"
     r"|(?:is|only) for (?:paid |paying )?(?:subscribers|members)|réservée? aux abonnés|déjà abonné"
-    r"|(?:bereits|schon) abonnent|weiterlesen mit|nur für abonnenten|(?:exclusivo|solo) para (?:suscriptores|assinantes)"
+    r"|(?:bereits|schon) abonnent|weiterlesen mit|nur für abonnenten|exclusivo para (?:suscriptores|assinantes)"
     r"|ya (?:eres|soy) suscriptor|riservato agli abbonati|sei già abbonato|al abonnee|有料会員",
     re.I,
 )
@@ -110,13 +112,18 @@ def _is_challenge(root: Element, article: Article, hints: Hints) -> bool:
         return False
     titled = _CHALLENGE_TITLE.match(article.title or "") and not _discusses(_CHALLENGE_TITLE, hints)
     worded = _CHALLENGE_TEXT.search(article.text) and not _discusses(_CHALLENGE_TEXT, hints)
-    return bool(titled or worded or root.xpath(_CHALLENGE_MARKUP))
+    return bool(titled or worded or any(map(_is_challenge_part, islice(root.iter(), _LARGEST_CHALLENGE))))
+
+
+def _is_challenge_part(node: Element) -> bool:
+    source = node.get("src")
+    return node.get("id") in _CHALLENGE_IDS or bool(source and any(part in source for part in _CHALLENGE_ADDRESSES))
 
 
 def _is_consent(article: Article, hints: Hints) -> bool:
     text = article.text
     lowered = text.lower()
-    if not _COOKIES.search(lowered) or _discusses(_COOKIES, hints):
+    if not any(word in lowered for word in _COOKIE_WORDS) or _discusses(_COOKIES, hints):
         return False
     asking = sum(len(line) for line in lowered.split("\n") if _COOKIES.search(line) or _CONSENT.search(line))
     if 2 * asking < len(text) or not _CONSENT.search(text):

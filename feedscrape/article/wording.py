@@ -1,6 +1,7 @@
 """Comparing short texts by their words, in any script."""
 
 import re
+from collections.abc import Set
 
 # Scripts written without spaces are compared character by character.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
@@ -12,9 +13,9 @@ def words(text: str) -> list[str]:
 
 
 def same_words(one: str, other: str) -> bool:
-    return words(one) == words(other) != []
+    return one == other != "" or words(one) == words(other) != []
 
 
-def overlap(one: set[str], other: set[str]) -> float:
+def overlap(one: Set[str], other: Set[str]) -> float:
     """From 0 for nothing in common to 1 for the same words."""
     return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0.0

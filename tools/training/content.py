@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from feedscrape.article.auto.content import outline_page, read_clues
+from feedscrape.article.auto.clues import read_clues
+from feedscrape.article.auto.content import outline_page
 from feedscrape.article.auto.features import View, first_view, second_table
 from feedscrape.article.auto.forest import Forest, Table
 from feedscrape.article.auto.model import WORTH_A_SECOND_LOOK, Model
@@ -19,13 +20,13 @@ from feedscrape.article.media import repair_media
 from feedscrape.article.metadata import read_metadata
 from feedscrape.items import Hints
 from feedscrape.markup.parsing import parse_html
-from training.boosting import SEED, Recipe, fit
-from training.labels import label_blocks
-from training.odds import Vote, count_odds, votes
-from training.packs import Sample, fold_of
+from tools.training.boosting import SEED, Recipe, fit
+from tools.training.labels import label_blocks
+from tools.training.odds import Vote, count_odds, votes
+from tools.training.packs import Sample, fold_of
 
 FIRST = Recipe(trees=40, depth=6, rate=0.22, smallest_leaf=60, feature_share=0.4)
-SECOND = Recipe(trees=160, depth=6, rate=0.06, smallest_leaf=60, feature_share=0.2)
+SECOND = Recipe(trees=240, depth=6, rate=0.05, smallest_leaf=60, feature_share=0.2)
 PACK_WEIGHTS = {"news": 3.0, "mixed": 1.0, "segments": 1.0, "media": 0.5, "css-parsers": 1.0}
 INNER_FOLDS = 4
 _ROWS_PER_WEIGHT = 40  # rows drawn for each unit of weight; lighter rows are sampled, which saves most of the time
@@ -54,7 +55,7 @@ def lesson_from(sample: Sample, site_pages: int) -> Lesson | None:
     root = parse_html(sample.html)
     title = read_metadata(root, sample.url, Hints()).title
     repair_media(root)
-    clues, page = read_clues(root, Hints(), title), outline_page(root)
+    clues, page = read_clues(root, sample.url, Hints(), title), outline_page(root)
     if page is None or not len(page.first):
         return None
     measured = survey(page, clues)

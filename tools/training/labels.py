@@ -45,10 +45,11 @@ def _from_text(blocks: list[list[str]], wanted: list[str]) -> Floats:
     left_over = " ".join(word if not taken else "|" for word, taken in zip(wanted, used, strict=True))
     left_over = f" {left_over} "
     for place, block in enumerate(blocks):
-        if 0 < len(block) < _SEED_WORDS and labels[place] == 0 and (phrase := f" {' '.join(block)} ") in left_over:
-            if (labels[max(0, place - _NEAR) : place + _NEAR + 1] > 0.5).any():
-                labels[place] = 1
-                left_over = left_over.replace(phrase, " | ", 1)
+        too_short = 0 < len(block) < _SEED_WORDS and labels[place] == 0
+        near_text = too_short and (labels[max(0, place - _NEAR) : place + _NEAR + 1] > 0.5).any()
+        if near_text and (phrase := f" {' '.join(block)} ") in left_over:
+            labels[place] = 1
+            left_over = left_over.replace(phrase, " | ", 1)
     if used.sum() < len(wanted) / 2:
         labels[:] = np.nan  # the text is not on the page as saved
     return np.clip(2 * labels - 0.5, 0, 1)

@@ -12,19 +12,19 @@ from scipy import optimize, sparse
 
 from feedscrape.article.metadata.authors import author_candidates
 from feedscrape.article.metadata.datelines import date_candidates
-from feedscrape.article.metadata.evidence import gather
+from feedscrape.article.metadata.evidence import Evidence
 from feedscrape.article.metadata.ranking import NOTHING, Candidate, Weights
 from feedscrape.article.metadata.reading import choose_title, date_context
 from feedscrape.article.metadata.titles import title_candidates
 from feedscrape.article.wording import same_words, words
 from feedscrape.items import Hints
 from feedscrape.markup.parsing import parse_html
-from training.odds import FEWEST_SITES
-from training.packs import Sample
+from tools.training.odds import FEWEST_SITES
+from tools.training.packs import Sample
 
 PACK_WEIGHTS = {"news": 2.0, "mixed": 0.7, "segments": 1.0, "css-parsers": 0.7}
-_PENALTY = 1.0  # on the squares of the weights
-_UNLABELLED = 0.1  # of a page: one with no author or date in its truth may only have gone unlabelled
+_PENALTY = 1.5  # on the squares of the weights
+_UNLABELLED = 0.2  # of a page: one with no author or date in its truth may only have gone unlabelled
 _SCALE = 100  # weights are stored as whole hundredths
 
 
@@ -36,21 +36,27 @@ class Question:
     right: list[bool]
 
 
-def train_metadata(samples: list[Sample]) -> dict[str, Weights]:
+def questions_from(samples: list[Sample]) -> dict[str, list[Question]]:
+    """By field. Bylines and dates are placed against the headline, so titles are learned first."""
     samples = [sample for sample in samples if sample.pack in PACK_WEIGHTS]
-    titles = fit([question for sample in samples if (question := title_question(sample))])
-    authors, dates = zip(*(byline_questions(sample, titles) for sample in samples), strict=True)
-    return {"title": titles, "author": fit(list(filter(None, authors))), "date": fit(list(filter(None, dates)))}
+    titles = [question for sample in samples if (question := title_question(sample))]
+    title_weights = fit(titles)
+    authors, dates = zip(*(byline_questions(sample, title_weights) for sample in samples), strict=True)
+    return {"title": titles, "author": list(filter(None, authors)), "date": list(filter(None, dates))}
+
+
+def train_metadata(questions: dict[str, list[Question]]) -> dict[str, Weights]:
+    return {field: fit(asked) for field, asked in questions.items()}
 
 
 def title_question(sample: Sample) -> Question | None:
     wanted = _truth(sample, "title")
-    candidates, _ = title_candidates(gather(parse_html(sample.html), sample.url, json_ld=True))
+    candidates, _ = title_candidates(Evidence(parse_html(sample.html), sample.url))
     return _question(sample, candidates, lambda title: same_words(title, wanted), None) if wanted else None
 
 
 def byline_questions(sample: Sample, title_weights: Weights) -> tuple[Question | None, Question | None]:
-    evidence = gather(parse_html(sample.html), sample.url, json_ld=True)
+    evidence = Evidence(parse_html(sample.html), sample.url)
     choose_title(evidence, title_weights)
     author, day = _truth(sample, "author"), _truth(sample, "date")
     dates = date_candidates(evidence, date_context(evidence.root, Hints()))

@@ -33,13 +33,13 @@ def votes(survey: Survey, labels: Floats) -> list[Vote]:
 
     def by_name(values: Floats, counted: NDArray[np.bool_]) -> Vote:
         used, means = _means(survey.label[counted], values[counted])
-        by_label = np.full(survey.label.max() + 1, np.nan)
+        by_label = np.full(survey.name_labels[-1] + 1, np.nan)
         by_label[used] = means
         return _means(survey.name_slots, by_label[survey.name_labels])
 
     amid = np.convolve(wanted > 0, np.ones(9))[4:-4] > 0
-    tokens = np.concatenate((survey.word_slots, survey.opening_slots, survey.whole_slots))
-    blocks = np.concatenate((survey.word_blocks, np.arange(len(labels)), np.arange(len(labels))))
+    tokens = np.concatenate((survey.word_slots, *survey.phrase_slots))
+    blocks = np.concatenate((survey.word_blocks, *[np.arange(len(labels))] * len(survey.phrase_slots)))
     return [
         *(by_name(purity, rated), by_name(purity, rated & beside), by_name(fit, large & (known.mean() > 0.8))),
         *(_means(tokens, labels[blocks]), _means(tokens, np.where(amid, labels, np.nan)[blocks])),

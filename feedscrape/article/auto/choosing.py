@@ -1,11 +1,128 @@
 """From each block's probability to a choice that reads well."""
 
+import numpy as np
 
 from feedscrape.article.auto.outline import Flags, Floats
 from feedscrape.article.auto.survey import Survey
 
-KEEP = 0.5  # probability
+# Probabilities that are enough for a block with chosen text around it.
+_HEADING = 0.25
+_PLAIN = 0.15
+_CODE = 0.02
+
+_TABLE_SHARE = 0.3  # of a table's text: with this much chosen, all of it is
+_LARGEST_CELL = 600  # characters; a table with more in one block is a page's layout
+_LONGEST_ITEM = 300  # characters; a longer list item stands on its own merits
+_SHORTEST_ECHO = 80  # characters; shorter lines are repeated on purpose
+_NOTE_MARK = 5  # characters of a link to a footnote, as in "[12]"
+
+
+def threshold(chances: Floats, size: Floats) -> float:
+    """The less sure the model is of a page as a whole, the more of the doubtful it pays to keep."""
+    order = np.argsort(-chances, kind="stable")
+    expected = (chances * size)[order].cumsum()
+    best_f1 = (2 * expected / (size[order].cumsum() + expected[-1])).max()
+    return float(min(max(0.8 * best_f1 - 0.22, best_f1 / 3), 0.6 * chances.max()))
 
 
 def choose_blocks(survey: Survey, chances: Floats, template: Flags) -> Flags:
-    return chances > min(KEEP, chances.max() / 2)
+    """`template` marks the blocks that the site's other pages have too."""
+    if survey.headline >= 0:
+        chances[survey.headline] = 0
+    chosen = chances > threshold(chances, survey.size)
+    if not chosen.any():
+        return chosen
+    amid = np.zeros(len(chosen), bool)
+    amid[chosen.argmax() : len(chosen) - chosen[::-1].argmax()] = True
+    chosen |= amid & _is_plain(survey, chosen) & (chances > _PLAIN)
+    chosen = _whole_code(survey, chosen, amid & (chances > _CODE))
+    chosen = _whole_tables(survey, _whole_lists(survey, chosen))
+    chosen = _with_headings(survey, chosen, amid & (chances > _HEADING))
+    return (_without_echoes(survey, chosen) | _footnotes(survey, chosen)) & ~template
+
+
+def _is_plain(survey: Survey, chosen: Flags) -> Flags:
+    """Unadorned quotations, lists, tables and formulas that stand among the article's paragraphs are the author's."""
+    page = survey.page
+    home = np.bincount(page.parent[survey.box], survey.size * chosen).argmax()
+    part = page.nearest(page.parent == home)[survey.box]
+    authored = page.tagged("blockquote ul ol dl table math")[part] | page.inside(page.tagged("math"))[page.first]
+    plain = authored & (part > 0) & (survey.linked < survey.size / 3)
+    for place in set(part[plain & ~chosen].tolist()):
+        if page.nodes[place].tag in ("ul", "ol") and page.nodes[place].get("class"):
+            plain[part == place] = False
+    return plain
+
+
+def _whole_code(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
+    page = survey.page
+    code = page.tagged("pre")
+    if not code.any():
+        return chosen
+    return chosen | page.inside(code & (page.block_totals(chosen | plausible) > 0))[page.first]
+
+
+def _whole_lists(survey: Survey, chosen: Flags) -> Flags:
+    page = survey.page
+    items = page.tagged("li")[survey.box]
+    lists = page.parent[survey.box] * items
+    mostly = 2 * np.bincount(lists, survey.size * chosen)[lists] > np.bincount(lists, survey.size)[lists]
+    mended = np.where(items & (mostly | (survey.size < _LONGEST_ITEM)), mostly, chosen)
+    return mended if mended.any() else chosen
+
+
+def _whole_tables(survey: Survey, chosen: Flags) -> Flags:
+    """A table with some cells missing misleads."""
+    page = survey.page
+    tables = page.tagged("table")
+    if not tables.any():
+        return chosen
+    data = tables & (page.counts(tables) == 1) & (page.block_totals(survey.size > _LARGEST_CELL) == 0)
+    data &= page.end - page.begin <= 2 * page.counts(page.tagged("td th"))
+    if survey.headline >= 0:
+        data &= (page.begin > survey.headline) | (page.end <= survey.headline)
+    wanted = page.block_totals(survey.size * chosen) >= _TABLE_SHARE * page.block_totals(survey.size)
+    mended = (chosen & ~page.inside(data & ~wanted)[page.first]) | page.inside(data & wanted)[page.first]
+    return mended if mended.any() else chosen
+
+
+def _with_headings(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
+    """A heading goes with the text under it."""
+    headings = survey.page.tagged("h2 h3 h4 h5 h6")[survey.box]
+    chosen = chosen.copy()
+    chosen[:-1] |= headings[:-1] & plausible[:-1] & chosen[1:]
+    text = np.flatnonzero(chosen & ~headings)
+    if len(text):
+        chosen[text[-1] + 1 :] = False
+    return chosen
+
+
+def _without_echoes(survey: Survey, chosen: Flags) -> Flags:
+    """Pages hold the same paragraph once for each screen size. Copies that are marked up alike are a refrain."""
+    long = np.flatnonzero(chosen & (survey.size > _SHORTEST_ECHO) & survey.page.tagged("p div")[survey.box])
+    first_of: dict[str, int] = {}
+    chosen = chosen.copy()
+    fingerprints = survey.phrase_slots[-1][long].tolist()
+    if len(set(fingerprints)) < len(fingerprints):
+        parents = survey.page.parent[survey.box]
+        for block in long.tolist():
+            first = first_of.setdefault(survey.page.text(block), block)
+            chosen[block] = parents[first] == parents[block]
+    return chosen
+
+
+def _footnotes(survey: Survey, chosen: Flags) -> Flags:
+    """The notes that the chosen text's small numbered links point to."""
+    page = survey.page
+    marks = np.flatnonzero(page.tagged("a") & chosen[page.block[page.enter]] & (page.totals(page.size) <= _NOTE_MARK))
+    targets = set()
+    for link in map(page.nodes.__getitem__, marks.tolist()):
+        address = link.get("href", "")
+        if address.startswith("#") and any(map(str.isdigit, "".join(link.itertext()))):
+            targets.add(address[1:])
+    if not targets:
+        return np.zeros(len(chosen), bool)
+    notes = page.tagged("li p div aside") & (page.end - page.begin <= 5) & (page.enter > page.enter[marks[0]])
+    for place in np.flatnonzero(notes).tolist():
+        notes[place] = page.nodes[place].get("id") in targets
+    return page.inside(notes)[page.first]

@@ -5,19 +5,19 @@ from html import escape, unescape
 import numpy as np
 from lxml import etree
 
-from feedscrape.article import linked_data
 from feedscrape.article.auto import model
 from feedscrape.article.auto.choosing import choose_blocks
+from feedscrape.article.auto.clues import read_clues
 from feedscrape.article.auto.illustrations import illustrate, main_pictures
 from feedscrape.article.auto.outline import Flags, Outline, outline
 from feedscrape.article.auto.pruning import prune
-from feedscrape.article.auto.survey import Clues, Survey, survey
-from feedscrape.article.declared import meta_tags
+from feedscrape.article.auto.survey import Survey, survey
 from feedscrape.article.walls import SHORTEST_BLOCK, block_hash
 from feedscrape.items import Hints
-from feedscrape.markup.parsing import Element, parse_fragment, remove
+from feedscrape.markup.parsing import Element, parse_fragment
 
 _NEVER_READ = ("script", "style", "template", "noscript", "svg", "select", "textarea", "title", "meta", "link")
+_CONTENT_TAGS = ("article", "main", "blockquote", "figure")
 _SHORTEST_DECLARED = 200  # characters; a shorter `articleBody` is a teaser
 _DECLARED_LEAD = 3  # times the text found on the page, from which the declared body is the article
 _BINARY_SAMPLE = 2000  # characters
@@ -26,7 +26,7 @@ _BINARY_SHARE = 0.1  # of the sample: undecodable bytes and control codes
 
 def find_content(root: Element, url: str, hints: Hints, title: str | None) -> Element | None:
     """Cut the page down to its article and return the element that holds it; None if there is none."""
-    clues = read_clues(root, hints, title)
+    clues = read_clues(root, url, hints, title)
     page = outline_page(root)
     if page is None:
         return _declared_body(clues.body, 0)
@@ -43,21 +43,10 @@ def find_content(root: Element, url: str, hints: Hints, title: str | None) -> El
     declared = _declared_body(clues.body, measured.size[blocks].sum())
     if declared is not None:
         return declared
-    media = illustrate(measured, blocks, clues.image)
+    media = illustrate(measured, blocks, clues)
     if not media.blocks.any() and not len(media.kept):
         return None
     return prune(measured.page, media.blocks, media.kept, media.dropped)
-
-
-def read_clues(root: Element, hints: Hints, title: str | None) -> Clues:
-    meta = meta_tags(root)
-    bodies = (linked_data.text_of(thing, "articleBody") for thing in linked_data.things(root))
-    return Clues(
-        title=title or hints.title or "",
-        summary=hints.summary or meta.get("og:description") or meta.get("description", ""),
-        body=next(filter(None, bodies), ""),
-        image=meta.get("og:image", ""),
-    )
 
 
 def outline_page(root: Element) -> Outline | None:
@@ -66,10 +55,11 @@ def outline_page(root: Element) -> Outline | None:
     if body is None:
         return None
     etree.strip_elements(body, *_NEVER_READ, with_tail=False)
-    for menu in list(body.iter("nav")):
-        # A `nav` that is never closed holds the rest of the page.
-        if next(menu.iter("h1", "article", "main"), None) is None:
-            remove(menu)
+    for part in list(body.iter("nav", "footer")):
+        # One that is never closed holds the rest of the page; a quotation's footer names its source.
+        holds_article = next(part.iter("h1", "article", "main"), None) is not None
+        if not holds_article and (part.tag == "nav" or next(part.iterancestors(*_CONTENT_TAGS), None) is None):
+            del part[:]
     page = outline(body)
     return None if _is_binary(page.data) else page
 

@@ -6,11 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from feedscrape.article.auto.forest import Table
-from feedscrape.article.auto.outline import Flags, Floats, Ints, Outline, running_total
+from feedscrape.article.auto.outline import TAGS, Flags, Floats, Ints, Outline, running_total
 from feedscrape.article.auto.survey import Survey
 
 _GENERATIONS = 4  # of ancestors, counting only those that add text
 _REGIONS = ("article", "main", "aside nav", "header", "footer", "form dialog", "li", "table", "figure", "blockquote")
+_REGION_BITS = 6
+_REGION_UNITS = np.array(
+    [sum(1 << _REGION_BITS * n for n, tags in enumerate(_REGIONS) if tag in tags.split()) for tag in TAGS], np.intp
+)
 _EMPHASES = ("strong b", "em i", "button label", "small time cite")
 _WINDOWS = (2, 8)  # blocks to either side
 _SURE = 0.7  # probability
@@ -94,6 +98,14 @@ def second_table(view: View, chances: Floats, rows: Flags) -> Table:
         *(np.full(count, masses[best] / (sizes[best] + total)), np.full(count, total)),
     ]
 
+    # Most articles are one run of paragraphs that are marked up alike.
+    usual = np.flatnonzero(alike == alike.max())
+    columns += [
+        places - usual[0],
+        usual[-1] - places,
+        page.parent[survey.box] == page.parent[survey.box[usual[len(usual) // 2]]],
+    ]
+
     sure = chances > _SURE
     running_rest = running_total(size - mass)
     earlier, later = _last_before(sure), _first_after(sure)
@@ -110,7 +122,7 @@ def second_table(view: View, chances: Floats, rows: Flags) -> Table:
 
 
 def _table(columns: list[Floats]) -> Table:
-    return np.ascontiguousarray(np.array(columns, np.float32).T)
+    return np.concatenate(columns, dtype=np.float32, casting="unsafe").reshape(len(columns), -1).T
 
 
 def _word_features(survey: Survey, odds: Odds) -> list[Floats]:
@@ -120,8 +132,8 @@ def _word_features(survey: Survey, odds: Odds) -> list[Floats]:
     return [
         *(np.bincount(survey.word_blocks, column, count) / words for column in by_word),
         np.bincount(survey.word_blocks, np.minimum(by_word[1] + 10.0, 0), count) / np.sqrt(words),
-        *odds.words[survey.opening_slots].T,
-        *odds.words[survey.whole_slots].T,
+        *odds.words[survey.phrase_slots, 1],
+        *odds.words[survey.phrase_slots[1::2], 0],
     ]
 
 
@@ -133,13 +145,21 @@ def _markup_features(survey: Survey) -> list[Floats]:
     images_before = images.cumsum()[page.first]
     return [
         *(page.tag[box], page.tag[page.parent[box]], page.tag[page.owner], page.depth[page.owner] - page.depth[box]),
-        *(page.inside(page.tagged(tags))[page.first] for tags in _REGIONS),
+        *(_region_bits(page) >> np.arange(len(_REGIONS))[:, None] * _REGION_BITS & (1 << _REGION_BITS) - 1),
         *(page.by_block(page.size * page.inside(page.tagged(tags))) / characters for tags in _EMPHASES),
         images_before - _neighbours(images_before)[0],
         _neighbours(images_before)[1] - images_before,
         page.first - _neighbours(page.last)[0],
         _neighbours(page.first)[1] - page.last,
     ]
+
+
+def _region_bits(page: Outline) -> Ints:
+    """For each block, how many regions of each kind it is in, packed so that one pass counts them all."""
+    change = np.zeros(len(page.size), np.intp)
+    change[page.enter] = _REGION_UNITS[page.tag]
+    change[page.leave] = -change[page.enter]
+    return change.cumsum()[page.first]
 
 
 def _place_features(survey: Survey) -> list[Floats]:
@@ -149,13 +169,14 @@ def _place_features(survey: Survey) -> list[Floats]:
     prose, linked = running_total(survey.prose), running_total(survey.linked)
     columns = [places / count, prose[:-1] / (prose[-1] + 1), prose[-1] - prose[1:]]
     if headline < 0:
-        return columns + [np.full(count, -1e6)] * 6
+        return columns + [np.full(count, -1e6)] * 7
     shared = page.nearest((page.begin <= headline) & (page.end > headline))[page.owner]
     rank = np.where(page.tagged("h1 h2")[survey.box], 1, 0).cumsum()
     return [
         *columns,
         *(places - headline, prose[:-1] - prose[headline], linked[:-1] - linked[headline], rank - rank[headline]),
         page.depth[survey.box] - page.depth[shared],
+        page.depth[survey.box[headline]] - page.depth[shared],
         (prose[page.begin[shared]] - prose[page.end[shared]]) / (prose[-1] + 1),
     ]
 
@@ -179,7 +200,7 @@ def _container_features(
     # A wrapper named for its sidebar says nothing against the article that it also holds.
     minor = prose_share < 0.5
     signs = named * np.array([1, 1, -1, -1, -1, 1, 1], np.float32)
-    inherited = _path_minimum(page, np.hstack((signs, signs[:, [0, 1, 5, 6]] * minor[:, None])))
+    inherited = _path_minimum(page, np.hstack((signs, signs[:, [0, 1, 5, 6]] * minor[:, None]), dtype=np.float32))
     columns = [*named[page.owner].T, *named[survey.box].T[[0, 1, 3, 6]], *inherited[page.owner].T]
     measures = np.array(
         [
@@ -191,13 +212,15 @@ def _container_features(
     for ancestor in ancestors:
         columns.extend(measures.take(ancestor, axis=1))
     columns.append((np.arange(len(survey.size)) - page.begin[ancestors[0]]) / blocks[ancestors[0]].clip(1))
+    columns.append(page.end[ancestors[0]] - np.arange(len(survey.size)))
+    columns.append(np.bincount(survey.style, ancestors[0] != _neighbours(ancestors[0])[0])[survey.style])
     return columns
 
 
 def _path_minimum(page: Outline, values: Floats) -> Floats:
     """For each element, the least of each column among itself and its ancestors."""
     above = page.parent
-    for _ in range(int(page.depth.max()).bit_length()):
+    for _ in range(page.doublings):
         values = np.minimum(values, values.take(above, axis=0))
         above = above[above]
     return values

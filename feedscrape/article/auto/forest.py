@@ -36,12 +36,15 @@ class Forest:
         """For each row, the probability that it is wanted."""
         scores = np.empty(len(table))
         for start in range(0, len(table), _ROWS_AT_ONCE):
-            rows = table[start : start + _ROWS_AT_ONCE]
+            rows = np.ascontiguousarray(table[start : start + _ROWS_AT_ONCE])
             cells = rows.ravel()
             offsets = np.arange(0, rows.size, rows.shape[1])[:, None]
-            nodes = self.left[self.roots] + (rows[:, self.feature[self.roots]] > self.threshold[self.roots])
+            nodes = self.left[self.roots] + (rows.take(self.feature[self.roots], axis=1) > self.threshold[self.roots])
             for _ in range(int(self.depth) - 1):
-                exceeds = cells.take(self.feature.take(nodes) + offsets) > self.threshold.take(nodes)
-                nodes = self.left.take(nodes) + exceeds
+                asked = self.feature.take(nodes)
+                asked += offsets
+                exceeds = cells.take(asked) > self.threshold.take(nodes, mode="clip")
+                nodes = self.left.take(nodes)
+                nodes += exceeds
             scores[start : start + _ROWS_AT_ONCE] = self.value.take(nodes).sum(axis=1, dtype=np.float64)
         return 1 / (1 + np.exp(-scores))

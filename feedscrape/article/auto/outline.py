@@ -6,7 +6,6 @@ followed by a *piece* of text, often empty. A *block* is a run of pieces with no
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,13 +18,13 @@ Flags = NDArray[np.bool_]
 
 # The model knows a tag by its place here, so changing the order means retraining. The first stands for all others.
 TAGS = (
-    *("", "body", "main", "article", "section", "div", "center", "p", "blockquote", "pre", "h1", "h2", "h3", "h4"),
+    *("other", "body", "main", "article", "section", "div", "center", "p", "blockquote", "pre", "h1", "h2", "h3", "h4"),
     *("h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "tr", "th", "td", "details", "summary"),
     *("figure", "figcaption", "header", "footer", "aside", "nav", "address", "form", "fieldset", "dialog", "label"),
     *("button", "a", "time", "span", "small", "cite", "em", "i", "strong", "b", "code", "sup", "math", "br", "hr"),
     *("img", "iframe", "video", "audio", "embed", "object"),
 )
-CODES = {tag: code for code, tag in enumerate(TAGS)}
+CODES: dict[object, int] = {tag: code for code, tag in enumerate(TAGS)}
 BREAKING = " ".join(BLOCK_TAGS - {"br"} | {"body", "center", "form", "fieldset", "dialog"})
 
 SEPARATOR = "\0"  # between pieces; parsed text never holds it
@@ -59,6 +58,7 @@ class Outline:
     first: Ints  # its first step with text
     last: Ints
     owner: Ints  # the deepest element that holds all of it
+    doublings: int  # of a stride up the tree, until it passes the root from anywhere
     # All the pieces, separated.
     data: bytes  # as UTF-8
     initials: bytes  # the first byte of each visible character
@@ -80,6 +80,11 @@ class Outline:
         running = running_total(by_block)
         return running[self.end] - running[self.begin]
 
+    def counts(self, chosen: Flags) -> Floats:
+        """For each element, how many of the chosen ones it is or holds."""
+        running = running_total(chosen)
+        return running[np.arange(1, len(chosen) + 1) + (self.leave - self.enter) // 2] - running[:-1]
+
     def by_block(self, by_step: Ints | Floats | Flags) -> Floats:
         """For each block, the sum of a quantity that only steps with text have."""
         return np.add.reduceat(by_step, self.first, dtype=np.float64)
@@ -87,14 +92,22 @@ class Outline:
     def inside(self, chosen: Flags) -> Flags:
         """Which steps lie in one of the chosen elements."""
         change = np.zeros(len(self.size), np.intp)
+        if not chosen.any():
+            return change > 0
         change[self.enter[chosen]] = 1
         change[self.leave[chosen]] = -1
         return change.cumsum() > 0
 
+    def in_runs_of(self, blocks: Flags) -> Flags:
+        """Which steps share a line with one of these blocks."""
+        runs = np.zeros(self.run[-1] + 1, bool)
+        runs[self.run[self.first[blocks]]] = True
+        return runs[self.run]
+
     def nearest(self, chosen: Flags) -> Ints:
         """For each element, the nearest chosen one among itself and its ancestors, or else the body."""
         found = np.where(chosen, np.arange(len(chosen)), self.parent)
-        for _ in range(int(self.depth.max()).bit_length()):
+        for _ in range(self.doublings):
             found = found[found]
         return found
 
@@ -105,7 +118,7 @@ class Outline:
 def running_total(values: Ints | Floats | Flags) -> Floats:
     """The sums of the first 0, 1, 2... values."""
     running = np.zeros(len(values) + 1)
-    np.cumsum(values, out=running[1:])
+    values.cumsum(out=running[1:])
     return running
 
 
@@ -121,22 +134,23 @@ def encode(pieces: list[str]) -> bytes:
 def outline(body: Element) -> Outline:
     nodes = list(body.iter())
     parent, depth, descendants = _shape(nodes)
-    tag = np.fromiter(map(CODES.get, [node.tag for node in nodes], repeat(0)), np.intp, len(nodes))  # type: ignore[arg-type]
+    tag = np.frombuffer(bytes([CODES.get(node.tag, 0) for node in nodes]), np.uint8).astype(np.intp)
     enter = 2 * np.arange(len(nodes)) - depth
     leave = enter + 2 * descendants + 1
 
     texts = np.empty(2 * len(nodes), object)
-    texts[enter] = [node.text or "" for node in nodes]
-    texts[leave] = [node.tail or "" for node in nodes]
+    texts[enter] = [(" " if text.isspace() else text) if (text := node.text) else "" for node in nodes]
+    texts[leave] = [(" " if text.isspace() else text) if (text := node.tail) else "" for node in nodes]
     texts[-1] = ""
     holder = np.empty(len(texts), np.intp)
     holder[enter], holder[leave] = np.arange(len(nodes)), parent
     line_breaks = tag == CODES["br"]
     texts[enter[line_breaks]] = " "
-    pieces = [" " if piece.isspace() else piece for piece in texts.tolist()]
+    pieces = texts.tolist()
     data = encode(pieces)
     initials = data.translate(None, _SPACE_AND_CONTINUATION_BYTES)
-    size = np.diff(np.flatnonzero(np.frombuffer(initials, np.uint8) == 0), prepend=-1) - 1
+    size = (np.frombuffer(initials, np.uint8) == 0).nonzero()[0]
+    size[1:] -= size[:-1] + 1
 
     breaks = np.zeros(len(pieces), np.intp)
     breaking = _tag_table(BREAKING)[tag]
@@ -147,8 +161,9 @@ def outline(body: Element) -> Outline:
     run = breaks.cumsum()
 
     written = np.flatnonzero(size)
-    starts = np.flatnonzero(np.diff(run[written], prepend=-1))
-    first, last = written[starts], written[np.append(starts[1:], len(written))[: len(starts)] - 1]
+    edges = np.ones(len(written) + 1, bool)
+    edges[1:-1] = run[written[1:]] != run[written[:-1]]
+    first, last = written[edges[:-1]], written[edges[1:]]
     begun = np.zeros(len(pieces) + 1, np.intp)
     begun[first + 1] = 1
     begun = begun.cumsum()
@@ -158,20 +173,20 @@ def outline(body: Element) -> Outline:
     return Outline(
         *(nodes, tag, parent, depth, enter, leave, begun[enter], begun[leave]),
         *(pieces, holder, size, run, np.maximum(begun[1:] - 1, 0)),
-        *(first, last, owner, data, initials),
+        *(first, last, owner, int(depth.max()).bit_length(), data, initials),
     )
 
 
 def _shape(nodes: list[Element]) -> tuple[Ints, Ints, Ints]:
     """Each element's parent, depth and number of descendants."""
-    places: dict[Element | None, int] = {node: place for place, node in enumerate(nodes)}
-    parent = [0, *(places[node.getparent()] for node in nodes[1:])]
+    places: dict[Element | None, int] = dict(zip(nodes, range(len(nodes)), strict=True))
+    parent = [0] + [places[node.getparent()] for node in nodes[1:]]
     depth, descendants = [0] * len(nodes), [0] * len(nodes)
     for place in range(1, len(nodes)):
         depth[place] = depth[parent[place]] + 1
     for place in range(len(nodes) - 1, 0, -1):
         descendants[parent[place]] += descendants[place] + 1
-    return np.array(parent), np.array(depth), np.array(descendants)
+    return np.fromiter(parent, np.intp), np.fromiter(depth, np.intp), np.fromiter(descendants, np.intp)
 
 
 @cache

@@ -5,21 +5,19 @@ import numpy as np
 from feedscrape.article.auto.outline import Flags, Ints, Outline
 from feedscrape.markup.parsing import Element, remove
 
-# Without its parent, each of these would be stray markup.
-_PARTS = frozenset({"td", "th", "tr", "tbody", "thead", "tfoot", "li", "dd", "dt"})
+# Anything else, such as a list item or a heading, needs what is around it to make sense.
+_CONTAINERS = frozenset({"div", "article", "section", "main"})
 
 
 def prune(page: Outline, blocks: Flags, media: Ints, unwanted: Ints) -> Element:
     """Remove all but these blocks and media elements; return the smallest element that holds them."""
-    wanted_runs = np.zeros(page.run[-1] + 1, bool)
-    wanted_runs[page.run[page.first[blocks]]] = True
-    in_wanted_run = wanted_runs[page.run]
+    in_wanted_run = page.in_runs_of(blocks)
     stays = in_wanted_run & (page.size > 0)
     stray = ~in_wanted_run & (page.size > 0)
     stays[page.enter[media]] = True
     staying = np.flatnonzero(stays)
     top = page.common_ancestor(staying[0], staying[-1])
-    while top and (page.nodes[top].tag in _PARTS or not page.tagged("div p article section main")[top]):
+    while top and page.nodes[top].tag not in _CONTAINERS:
         if page.tagged("td li dd")[top] and page.block_totals(blocks)[top] > 1:
             page.nodes[top].tag = "div"  # a cell of a layout table
             break

@@ -1,14 +1,17 @@
 """What can be measured on a page before anything learned is applied."""
 
 from dataclasses import dataclass
+from itertools import count as counting
 
 import numpy as np
 
-from feedscrape.article.auto.outline import BREAKING, CODES, Floats, Ints, Outline, encode
+from feedscrape.article.auto.clues import Clues
+from feedscrape.article.auto.outline import BREAKING, CODES, TAGS, Floats, Ints, Outline, encode
 from feedscrape.article.auto.tokens import SLOTS, Hashes, Tokens, joined, name_tokens, prose_tokens, slots
 
 PROSE_SIZE = 60  # characters outside links, from which a block reads as a sentence
 _LONGEST_LABEL = 160  # characters of an element's attributes that are read
+_DESCRIBED = "div section article main aside header footer form ul table p figure"  # read for more than their class
 _TOPIC_WORD = 5  # bytes; shorter words are mostly grammar
 
 _MARKS = (
@@ -26,17 +29,8 @@ _MARK_KINDS = np.zeros(256, np.uint8)
 for _kind, _members in enumerate(_MARKS):
     _MARK_KINDS[list(_members)] = _kind
 _UNMARKED = bytes(set(range(256)) - set(b"".join(_MARKS)))
+_PHRASE_KINDS = np.array([[1], [2], [3], [4]], np.uint64) << np.uint64(20)
 _IDEOGRAPH_SIZE = 3  # letters that one Chinese, Japanese or Korean character stands for
-
-
-@dataclass(frozen=True, slots=True)
-class Clues:
-    """What the page's metadata and the item say about the article."""
-
-    title: str = ""
-    summary: str = ""
-    body: str = ""
-    image: str = ""
 
 
 @dataclass(slots=True)
@@ -50,11 +44,10 @@ class Survey:
     box: Ints  # the block-level element that it lies in
     style: Ints  # shared by blocks that are marked up alike
     text_features: list[Floats]
-    # For each word, and for two more tokens of each block: how it opens, and all of it.
+    # For each word, and for the phrases of each block: how it opens, how it closes, and all of it.
     word_slots: Ints
     word_blocks: Ints
-    opening_slots: Ints
-    whole_slots: Ints
+    phrase_slots: Ints  # a row for each kind of phrase
     # Elements whose tag and attributes read the same share a label.
     label: Ints
     name_slots: Ints
@@ -66,14 +59,16 @@ def survey(page: Outline, clues: Clues) -> Survey:
     marks = _marks(page)
     characters = page.by_block(page.size)
     size = characters + (_IDEOGRAPH_SIZE - 1) * marks[-1]
-    linked = page.by_block(page.size * page.inside(page.tagged("a"))) * size / characters
+    in_link = page.inside(page.tagged("a"))
+    linked = page.by_block(page.size * in_link) * size / characters
     prose = np.where(size - linked >= PROSE_SIZE, size - linked, 0)
     box = page.nearest(page.tagged(BREAKING))[page.owner]
 
     words = prose_tokens(page.data)
     word_blocks, word_slots = page.block[words.texts], slots(words.hashes)
     word_count = np.bincount(word_blocks, minlength=count)
-    opening, whole = _fingerprints(words.hashes, word_count)
+    phrases = _phrases(words.hashes, word_count)
+    whole = phrases[-1]
     in_title, *echoes = _echoes(words, word_blocks, word_count, clues)
     headline = _headline(page, box, in_title)
 
@@ -92,10 +87,13 @@ def survey(page: Outline, clues: Clues) -> Survey:
         *(in_title, *echoes),
         np.bincount(topic_blocks, recurs, count) / (np.bincount(topic_blocks, minlength=count) + 1),
         *(copies[same_text], first_seen[same_text] < np.arange(count)),
-        page.by_block(page.size > 0),
+        *(page.by_block(page.size > 0), in_link[page.first], in_link[page.last], page.size[page.first]),
+        _MARK_KINDS[initials[ends[page.first] - 2]],
+        *np.array([*clues.genre, bool(clues.body)])[:, None].repeat(count, axis=1),
     ]
 
-    label, kind, names = _labels(page)
+    label, kind, spelled = _labels(page)
+    names = name_tokens(spelled)
     paired = names.texts[1:] == names.texts[:-1]
     name_hashes = np.concatenate((names.hashes, joined(names.hashes[:-1], names.hashes[1:])[paired]))
     name_labels = np.concatenate((names.texts, names.texts[1:][paired]))
@@ -103,7 +101,7 @@ def survey(page: Outline, clues: Clues) -> Survey:
     styles = (kind[box] * len(kind) + kind[page.parent[box]]) * len(kind) + page.depth[box]
     return Survey(
         *(page, headline, size, linked, prose, box, np.unique(styles, return_inverse=True)[1], text_features),
-        *(word_slots, word_blocks, slots(opening), slots(whole)),
+        *(word_slots, word_blocks, slots(phrases)),
         *(label, slots(name_hashes[order]), name_labels[order]),
     )
 
@@ -116,20 +114,20 @@ def _marks(page: Outline) -> Floats:
     return counts.reshape(-1, len(_MARKS)).T.astype(np.float64)
 
 
-def _fingerprints(hashes: Hashes, counts: Ints) -> tuple[Hashes, Hashes]:
-    """For each block, a hash of its first two words and one of all its words."""
+def _phrases(hashes: Hashes, counts: Ints) -> Hashes:
+    """For each block, hashes of its first word, its first two, its last two, and all of them."""
     running = np.zeros(len(hashes) + 1, np.uint64)
     hashes.cumsum(out=running[1:])
     ends = counts.cumsum()
     starts = ends - counts
-    opening = running[np.minimum(starts + 2, ends)] - running[starts]
-    whole = running[ends] - running[starts]
-    return joined(opening, opening), joined(whole, ~whole)
+    sums = running[[np.minimum(starts + 1, ends), np.minimum(starts + 2, ends), ends, ends]]
+    sums -= running[[starts, starts, np.maximum(ends - 2, starts), starts]]
+    return joined(sums, _PHRASE_KINDS)
 
 
 def _echoes(words: Tokens, blocks: Ints, counts: Ints, clues: Clues) -> list[Floats]:
     """How much of each block is also in the title, the summary and the declared body."""
-    told = prose_tokens(encode([clues.title, clues.summary, clues.body]))
+    told = prose_tokens(encode([clues.title, clues.summary, clues.body or clues.description]))
     in_title, in_summary, in_body = (told.hashes[told.texts == place] for place in range(3))
     pairs = joined(words.hashes[:-1], words.hashes[1:])
 
@@ -156,20 +154,24 @@ def _headline(page: Outline, box: Ints, in_title: Floats) -> int:
     return best if fit[best] > 0.6 else -1
 
 
-def _labels(page: Outline) -> tuple[Ints, Ints, Tokens]:
-    """For each element, a number for its tag and attributes and one for its tag and class; and the former's words."""
-    labels = {"": 0}
-    kinds = {"": 0}
-    label, kind = np.zeros((2, len(page.nodes)), np.intp)
+def _labels(page: Outline) -> tuple[Ints, Ints, bytes]:
+    """For each element, a number for its tag and attributes and one for its tag and class; and the former, spelled."""
     # Nothing is learned from the body, whose classes describe the whole page.
-    with_text = np.flatnonzero(page.end > page.begin)[1:]
-    label_list, kind_list = [], []
-    for node in map(page.nodes.__getitem__, with_text.tolist()):
-        tag = node.tag
-        text = plain = f"{tag} {node.get('class', '')}"
-        if tag != "a" and (names := node.keys()) and names != ["class"]:
-            text = " ".join([tag, *node.values(), *names])
-        label_list.append(labels.setdefault(text[:_LONGEST_LABEL], len(labels)))
-        kind_list.append(kinds.setdefault(plain, len(kinds)))
-    label[with_text], kind[with_text] = label_list, kind_list
-    return label, kind, name_tokens(encode(["none", *list(labels)[1:]]))
+    named = page.end > page.begin
+    named[0] = False
+    places = np.flatnonzero(named)
+    nodes = [page.nodes[place] for place in places.tolist()]
+    classes = [node.get("class") for node in nodes]
+    class_numbers = dict(zip(dict.fromkeys([None, *classes]), counting()))
+    kind = page.tag.copy()
+    kind[places] += len(TAGS) * np.fromiter(map(class_numbers.__getitem__, classes), np.intp, len(classes))
+    kinds, label = np.unique(kind * named, return_inverse=True)
+    names = [name or "" for name in class_numbers]
+    spelled = [f"{TAGS[code % len(TAGS)]} {names[code // len(TAGS)]:.{_LONGEST_LABEL}}" for code in kinds.tolist()]
+    kind = label.copy()
+    for place in np.flatnonzero(page.tagged(_DESCRIBED) & named).tolist():
+        node = page.nodes[place]
+        if (attributes := node.keys()) and attributes != ["class"]:
+            label[place] = len(spelled)
+            spelled.append(" ".join([str(node.tag), *node.values(), *attributes])[:_LONGEST_LABEL])
+    return label, kind, encode(spelled)

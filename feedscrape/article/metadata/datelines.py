@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from itertools import islice
 
 from feedscrape.article import linked_data
@@ -21,16 +21,33 @@ _IN_SCRIPT = re.compile(
 )
 _DATE_LIKE = re.compile(r"(?:19|20)\d\d(?!\d)|\d[./]\d\d?[./]\d\d")
 _CLASSES = ("date", "datum", "time", "publish", "posted", "meta", "byline", "created")
-_MOST = 8  # statements of each kind
+_LONGEST_DATELINE = 120  # characters
+_REWORKED = timedelta(days=30)
+_MOST = 6  # statements of each kind
 _EARLIEST_YEAR = 1991  # earlier ones are the zeros of databases, or the subject of the text
 
 Statement = tuple[str, set[str]]
 
 
+def evident_date(evidence: Evidence, context: DateContext) -> datetime | None:
+    """The time of publication, where JSON-LD and Open Graph give one and do not contradict each other."""
+    linked = linked_data.text_of(evidence.article, "datePublished") if linked_data.rank(evidence.article) == 0 else ""
+    stated = (linked, evidence.meta.get("article:published_time", ""))
+    days = _days([(text[:LONGEST_LINE], set()) for text in stated if text], context)
+    if len(days) != 1:
+        return None
+    (only,) = days.values()
+    changed = linked_data.text_of(evidence.article, "dateModified") or evidence.meta.get("article:modified_time", "")
+    # A page that was reworked much later often shows another date than the one that it declares.
+    later = _days([(changed[:LONGEST_LINE], set())], context) if changed[:7] not in ("", f"{only.value:%Y-%m}") else {}
+    return None if any(other.value - only.value > _REWORKED for other in later.values()) else only.value
+
+
 def date_candidates(evidence: Evidence, context: DateContext) -> list[Candidate[datetime]]:
-    found = _days([*_declared(evidence), *_shown(evidence)], context)
+    declared = list(_declared(evidence))
+    found = _days([*declared, *_shown(evidence)], context)
     if not any("published" in candidate.traits or "shown" in candidate.traits for candidate in found.values()):
-        found = _days([*_declared(evidence), *_anywhere(evidence)], context)
+        found = _days([*declared, *_anywhere(evidence)], context)
     month = _MONTH_IN_ADDRESS.search(evidence.url)
     told = any("published" in candidate.traits for candidate in found.values())
     for order, (day, candidate) in enumerate(found.items()):
@@ -77,7 +94,8 @@ def _declared(evidence: Evidence) -> Iterator[Statement]:
                 break
     dated = [(name, value) for name, value in evidence.meta.items() if len(value) < 60 and _META.search(name)]
     for name, value in sorted(dated, key=lambda pair: _purpose(pair[0]), reverse=True)[: 2 * _MOST]:
-        yield value, {f"meta {name}", _purpose(name)}
+        if _DATE_LIKE.search(value) or value.isdecimal():
+            yield value, {f"meta {name}", _purpose(name)}
     if stated := _IN_ADDRESS.search(evidence.url):
         yield "-".join(stated.groups()), {"address"}
 
@@ -87,10 +105,9 @@ def _purpose(name: str) -> str:
 
 
 def _shown(evidence: Evidence) -> Iterator[Statement]:
-    start = evidence.headline or 0
     marked = {*evidence.places(list(islice(evidence.root.iter("time"), 60))), *evidence.marked(*_CLASSES)}
     statements: dict[int, str] = {}
-    for place in sorted(marked, key=lambda place: (place < start - 40, abs(place - start)))[: 2 * _MOST]:
+    for place in sorted(marked, key=evidence.remoteness)[: 2 * _MOST]:
         node = evidence.nodes[place]
         for text in (node.get("datetime"), node.get("content"), node.get("title")):
             if text and _DATE_LIKE.search(text := text[:LONGEST_LINE]):
@@ -99,10 +116,15 @@ def _shown(evidence: Evidence) -> Iterator[Statement]:
             text = line_of(node) if len(node) < 4 else ""
         if _DATE_LIKE.search(text) and text not in statements.values():
             statements[place] = text
-    for place, text in evidence.lines_near_headline():
-        if len(text) < 120 and place not in marked and place != evidence.headline and _DATE_LIKE.search(text):
+    for place, text in evidence.lines_near_headline:
+        if (
+            len(text) < _LONGEST_DATELINE
+            and place not in marked
+            and place != evidence.headline
+            and _DATE_LIKE.search(text)
+        ):
             statements.setdefault(place, text)
-    for place in sorted(statements, key=lambda place: (place < start - 40, abs(place - start)))[:_MOST]:
+    for place in sorted(statements, key=evidence.remoteness)[:_MOST]:
         yield statements[place], _shown_traits(evidence, place)
 
 
@@ -114,8 +136,13 @@ def _shown_traits(evidence: Evidence, place: int) -> set[str]:
 
 def _anywhere(evidence: Evidence) -> Iterator[Statement]:
     """The last resort: any short line with a date, and the data that scripts carry."""
-    lines = ((place, text) for place, text in evidence.lines(0, len(evidence.nodes)) if len(text) < 120)
-    for place, text in islice((line for line in lines if _DATE_LIKE.search(line[1])), 2 * _MOST):
+    dated = (
+        (place, text.strip())
+        for place, node in enumerate(evidence.nodes)
+        for text in (node.text, node.tail)
+        if text and "20" in text and len(text.strip()) < _LONGEST_DATELINE and _DATE_LIKE.search(text)
+    )
+    for place, text in islice((line for line in dated if "©" not in line[1]), _MOST):
         yield text, {"anywhere", *_shown_traits(evidence, place)}
     for script in evidence.root.iter("script"):
         if "ld+json" not in script.get("type", "") and (stated := _IN_SCRIPT.search(script.text or "")):

@@ -1,60 +1,95 @@
-"""The places on a page where metadata may stand, gathered once for all fields."""
+"""The places on a page where metadata may stand, gathered once for all fields and only when asked for."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
 from html import unescape
 from itertools import islice
-
-from lxml import etree
 
 from feedscrape.article import linked_data
 from feedscrape.article.declared import meta_pairs
 from feedscrape.article.linked_data import Thing
 from feedscrape.article.metadata.ranking import band
-from feedscrape.markup.parsing import Element, html_to_text, printable, visible_text
+from feedscrape.article.wording import words
+from feedscrape.markup.addresses import host_of
+from feedscrape.markup.parsing import Element, html_to_text, printable
 
 LONGEST_LINE = 300  # characters; longer text is not a title, a byline or a dateline
-_MOST_ELEMENTS = 6000  # of a page, looked at
+_MOST_ELEMENTS = 5000  # of a page, looked at
 _LARGEST_LINE = 30  # elements
-_NEAR_BEFORE, _NEAR_AFTER = 15, 70  # elements around the headline
-_ANCESTORS_NAMED = 3
+_NEAR_BEFORE, _NEAR_AFTER = 20, 100  # elements around the headline
+_JUST_ABOVE = 40  # elements before the headline, where a byline may still stand
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 _UNREAD = frozenset({"script", "style", "noscript", "option", "title", "template"})
-_ELSEWHERE = re.compile(r"comment|related|sidebar|footer|widget|teaser|card|recommend|caption|credit|menu|reply")
-_BEYONDWORDS = etree.XPath(
-    "descendant-or-self::*/@data-beyondwords-title | descendant-or-self::*/@data-beyondwords-author"
-    " | descendant-or-self::*/@data-beyondwords-publish-date"
-)
+_REGIONS = ("comment", "related", "sidebar", "footer", "widget", "teaser", "card", "caption", "credit", "nav", "aside")
+_DISTANCES = (-60, -15, 0, 12, 30, 70, 200, 500)
 
 
-@dataclass(slots=True)
 class Evidence:
-    root: Element
-    url: str
-    pairs: list[tuple[str, str]]
-    meta: dict[str, str]
-    things: list[Thing]
-    nodes: list[Element]
-    classes: dict[str | None, list[int]]  # the places in `nodes` that have each class attribute
-    attributes: dict[str, str]  # the first value of each BeyondWords attribute
-    headline: int | None = None  # a place in `nodes`, once the title is chosen
+    """A *place* is an element's position in `nodes`."""
 
-    def marked(self, *words: str) -> list[int]:
+    def __init__(self, root: Element, url: str, *, json_ld: bool = True) -> None:
+        self.root, self.url = root, url
+        self.pairs = meta_pairs(root)
+        self.meta = dict(reversed(self.pairs))
+        self.things = linked_data.things(root) if json_ld else []
+        self.article: Thing = next((thing for thing in self.things[:1] if linked_data.rank(thing) < 2), {})
+        self.heading: Element | None = None  # set once the title is chosen
+
+    @cached_property
+    def nodes(self) -> list[Element]:
+        body = self.root.find("body")
+        return [] if body is None else list(islice(body.iter(), _MOST_ELEMENTS))
+
+    @cached_property
+    def headline(self) -> int | None:
+        return None if self.heading is None else next(iter(self.places([self.heading])), None)
+
+    @cached_property
+    def site_names(self) -> set[str]:
+        """Each in lower case, with nothing between its words."""
+        host = host_of(self.url).removeprefix("www.")
+        names = [host, *host.split(".")[-2:-1], host.partition(".")[0]]
+        names += (self.meta.get(name, "") for name in ("og:site_name", "application-name"))
+        for thing in self.things[:10]:
+            if thing.get("@type") in ("WebSite", "Organization", "NewsMediaOrganization"):
+                names.append(linked_data.text_of(thing, "name"))
+        return {squeezed for name in set(names) if len(squeezed := squeeze(name[:LONGEST_LINE])) > 2}
+
+    @cached_property
+    def lines_near_headline(self) -> list[tuple[int, str]]:
+        if self.headline is None:
+            return list(self.lines(0, 2 * _NEAR_AFTER))
+        return list(self.lines(max(0, self.headline - _NEAR_BEFORE), self.headline + _NEAR_AFTER))
+
+    @cached_property
+    def _classes(self) -> tuple[list[str], str]:
+        """Each element's class, and the distinct ones as lines of one text that is quick to search."""
+        classes = [node.get("class", "") for node in self.nodes]
+        return classes, "\0".join(["", *set(classes), ""])
+
+    def marked(self, *parts: str) -> list[int]:
         """The places of the elements whose class has one of these in it."""
-        names = list(filter(None, self.classes))
-        return sorted({place for word in words for name in names if word in name for place in self.classes[name]})
+        classes, lines = self._classes
+        lowered, found = lines.lower() if lines.isascii() else lines, set()
+        for part in parts:
+            end = 0
+            while (hit := lowered.find(part, end)) >= 0:
+                end = lowered.index("\0", hit)
+                found.add(lines[lowered.rindex("\0", 0, hit) + 1 : end])
+        return [place for place, name in enumerate(classes) if name in found] if found else []
 
     def places(self, nodes: list[Element]) -> list[int]:
         wanted = set(nodes)
         return [place for place, node in enumerate(self.nodes) if node in wanted] if wanted else []
 
-    def lines_near_headline(self) -> Iterator[tuple[int, str]]:
-        """Short runs of text, each with the place of the element that it is in or follows."""
-        if self.headline is not None:
-            yield from self.lines(max(0, self.headline - _NEAR_BEFORE), self.headline + _NEAR_AFTER)
+    def remoteness(self, place: int) -> tuple[bool, int]:
+        """Sorts the places near the headline first, and those well above it last."""
+        start = self.headline or 0
+        return place < start - _JUST_ABOVE, abs(place - start)
 
     def lines(self, start: int, stop: int) -> Iterator[tuple[int, str]]:
+        """Short runs of text, each with the place of the element that it is in or follows."""
         for place, node in enumerate(self.nodes[start:stop], start):
             for text in (node.text, node.tail):
                 if text and (text := text.strip()) and len(text) < LONGEST_LINE and node.tag not in _UNREAD:
@@ -63,53 +98,40 @@ class Evidence:
     def setting(self, place: int) -> set[str]:
         """Traits of where an element stands and what it and its ancestors are called."""
         node = self.nodes[place]
-        traits = {f"tag:{node.tag!s}", *(f"own:{part}" for part in _name_parts(node))}
-        above = ""
-        for height, ancestor in enumerate(islice(node.iterancestors(), 8)):
-            if (tag := ancestor.tag) in ("body", "html"):
-                break
-            above += f" {tag!s} {ancestor.get('class', '')}" if height < 6 else f" {tag!s}"
-            if height == _ANCESTORS_NAMED - 2:
-                traits.update(f"above:{part.lower()}" for part in _NAME_PART.findall(above[:200]))
-        traits.update(f"within:{name}" for name in _ELSEWHERE.findall(above.lower()))
-        if self.headline is None:
-            return traits | {"no headline"}
-        return traits | {band("distance", place - self.headline, (-60, -15, 0, 12, 30, 70, 200, 500))}
-
-
-def gather(root: Element, url: str, *, json_ld: bool) -> Evidence:
-    pairs = meta_pairs(root)
-    body = root.find("body")
-    nodes = [] if body is None else list(islice(body.iter(), _MOST_ELEMENTS))
-    classes: dict[str | None, list[int]] = {}
-    for place, node in enumerate(nodes):
-        if name := node.get("class"):
-            classes.setdefault(name.lower(), []).append(place)
-    things = linked_data.things(root) if json_ld else []
-    return Evidence(root, url, pairs, dict(reversed(pairs)), things, nodes, classes, _beyondwords(root))
-
-
-def _beyondwords(root: Element) -> dict[str, str]:
-    return {value.attrname: str(value) for value in reversed(_BEYONDWORDS(root))}
+        own = f"{node.get('class', '')} {node.get('id', '')} {node.get('itemprop', '')} {node.get('rel', '')}"
+        above = [
+            f"{tag!s} {ancestor.get('class', '')[:100]}"
+            for ancestor in islice(node.iterancestors(), 6)
+            if (tag := ancestor.tag) not in ("body", "html")
+        ]
+        everything = " ".join(above).lower()
+        return {
+            f"tag:{node.tag!s}",
+            *(f"own:{part.lower()}" for part in _NAME_PART.findall(own[:150])),
+            *(f"above:{part.lower()}" for part in _NAME_PART.findall(" ".join(above[:2]))),
+            *(f"within:{name}" for name in _REGIONS if name in everything),
+            "no headline" if self.headline is None else band("distance", place - self.headline, _DISTANCES),
+        }
 
 
 def line_of(node: Element) -> str:
-    """An element's text, if it is as short as a line."""
+    """An element's text with a space wherever a tag stands, if it is as short as a line."""
     if len(node) == 0:
-        text = " ".join((node.text or "").split())
-    elif next(islice(node.iter(), _LARGEST_LINE, None), None) is None:
-        text = visible_text(node)
-    else:
+        text = node.text or ""
+    elif len(parts := list(islice(node.iter(), _LARGEST_LINE))) == _LARGEST_LINE:
         return ""
+    else:
+        unread = {part.text for part in parts if part.tag in _UNREAD}
+        text = " ".join(piece for piece in node.itertext() if piece not in unread)
+    text = " ".join(text[: 10 * LONGEST_LINE].split())
     return text if len(text) <= LONGEST_LINE else ""
 
 
 def plain(value: str) -> str:
     """A declared value as text. Publishing systems often escape it once too often, or leave markup in it."""
-    text = printable(value)
-    return html_to_text(text) if "</" in text or "<br" in text else " ".join(unescape(text).split())
+    text = value if value.isprintable() else printable(value)
+    return html_to_text(text) if "</" in text else " ".join(printable(unescape(text)).split())
 
 
-def _name_parts(node: Element) -> list[str]:
-    names = " ".join(node.get(name, "") for name in ("class", "id", "itemprop", "rel"))
-    return [part.lower() for part in _NAME_PART.findall(names[:200])]
+def squeeze(text: str) -> str:
+    return "".join(words(text))

@@ -12,7 +12,7 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 NOTHING = "nothing"  # the trait of giving no answer
 
 Value = TypeVar("Value")
-Weights = dict[str, float]
+Weights = dict[str, int]  # whole numbers, so that a sum is the same in any order
 
 
 @dataclass(slots=True)
@@ -29,7 +29,7 @@ def shipped() -> dict[str, Weights]:
 
 
 def best(candidates: Sequence[Candidate[Value]], weights: Weights) -> Value | None:
-    """The first of the highest scoring, unless no answer scores higher. Weights are whole numbers, so sums are exact."""
+    """The first of the highest scoring, unless giving no answer scores higher."""
     scores = [sum(weights.get(trait, 0) for trait in candidate.traits) for candidate in candidates]
     if not scores or max(scores) < weights.get(NOTHING, -float("inf")):
         return None

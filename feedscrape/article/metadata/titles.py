@@ -6,120 +6,128 @@ from itertools import islice
 from urllib.parse import unquote
 
 from feedscrape.article import linked_data
-from feedscrape.article.metadata.evidence import LONGEST_LINE, Evidence, line_of, plain
+from feedscrape.article.metadata.evidence import LONGEST_LINE, Evidence, line_of, plain, squeeze
 from feedscrape.article.metadata.ranking import Candidate, band
-from feedscrape.article.wording import overlap, words
-from feedscrape.markup.addresses import host_of
-from feedscrape.markup.parsing import Element
+from feedscrape.article.wording import overlap, same_words, words
+from feedscrape.markup.parsing import Element, visible_text
 
 _DECLARED = ("og:title", "twitter:title", "title", "dc.title", "citation_title", "parsely-title", "headline")
-_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«›/~>]|::|--|//)\s+|\s*[|｜ㅣ]\s*|(?<=[^\x00-\u2fff])[-_](?=\S)|:\s+")
+_SEPARATOR = re.compile(r" (?:[-–—·•»«›/~>]|::|--|//) | ?[|｜ㅣ] ?|(?<=[^\x00-\u2fff])[-_]+(?=\S)|: ")
 _MOST_HEADINGS = 5
 _MOST_LESSER = 12  # lesser headings and elements named as titles, looked at
 _SHARES = (0.01, 0.3, 0.5, 0.7, 0.85, 0.999)
-_ANCHOR_MARKS = " #¶§\u200b\uf0c1"
+_ANCHOR_MARKS = " ¶§\u200b\uf0c1"  # what documentation sites append to a heading as its permalink
+_LIKE = 0.4  # overlap with a declared title, from which a lesser heading is considered
 
-Key = tuple[str, ...]
+Heading = tuple[set[str], Element]  # its words
 
 
-def title_candidates(evidence: Evidence) -> tuple[list[Candidate[str]], list[tuple[set[str], Element]]]:
-    """The candidates, and the words of each element that may be the headline."""
-    found: dict[Key, Candidate[str]] = {}
+def evident_title(evidence: Evidence, expected: str | None) -> tuple[str, Element] | None:
+    """The headline, where the item or the page's own declaration says just the same."""
+    stated = (expected, evidence.meta.get("og:title"), linked_data.text_of(evidence.article, "headline"))
+    titles = [plain(title[:LONGEST_LINE]) for title in stated if title]
+    for node in islice(evidence.root.iter("h1"), _MOST_HEADINGS):
+        text = _heading_text(node)
+        if any(same_words(text, title) for title in titles):
+            squeezed = squeeze(text)
+            if not any(squeezed.endswith(site) for site in evidence.site_names):
+                return text, node
+    return None
 
-    def add(text: str, *traits: str) -> None:
+
+def title_candidates(evidence: Evidence) -> tuple[list[Candidate[str]], list[Heading]]:
+    """The candidates, and the elements that may be the headline."""
+    found: dict[tuple[str, ...], Candidate[str]] = {}
+
+    def add(text: str, *traits: str) -> set[str]:
         if key := tuple(words(text)):
             found.setdefault(key, Candidate(text)).traits.update(traits)
+        return set(key)
 
     declared = dict(_declared(evidence))
-    declared_words = {text: set(words(text)) for text in set(declared.values())}
-    headings = []
-    for text, node, traits in _headings(evidence, list(declared_words.values())):
-        add(text, *traits)
-        headings.append((set(words(text)), node))
-    sites = _site_names(evidence)
-    for text in dict.fromkeys(declared.values()):
+    said = {text: set(words(text)) for text in declared.values()}
+    headings = [(add(text, "shown", *traits), node) for text, node, traits in _headings(evidence, [*said.values()])]
+    for text in said:
         sources = [source for source, value in declared.items() if value == text]
-        for part, traits in _parts(text, sites):
+        for part, traits in _parts(text, evidence.site_names):
             add(part, *traits, *(f"{source} {traits[0]}" for source in sources))
 
-    path = set(words(unquote(evidence.url.split("/", 3)[-1])))
-    others = {name: declared_words[declared[name]] for name in ("<title>", "og:title", "ld") if name in declared}
-    shown = [heading for heading, node in headings if node.tag == "h1"]
+    others = {name: said[declared[name]] for name in ("<title>", "og:title", "ld") if name in declared}
+    others["address"] = set(words(unquote(evidence.url.split("/", 3)[-1])))
+    tops = [heading for heading, node in headings if node.tag == "h1"]
+    kind = f"{linked_data.types(evidence.article)[:1]}"
     for key, candidate in found.items():
-        own, traits = set(key), candidate.traits
+        own, traits, squeezed = set(key), candidate.traits, "".join(key)
         side = "shown" if "shown" in traits else "told"
         traits.update(band(f"{side} like {name}", overlap(own, other), _SHARES) for name, other in others.items())
+        traits.update(f"{side} has {mark}" for mark in ("|", " - ", " – ", ": ", "..", "…") if mark in candidate.value)
+        traits.update([f"{kind} {trait}" for trait in ("shown", "og:title whole", "ld whole") if trait in traits])
         traits.add(band(f"{side} words", len(key), (2, 3, 5, 9, 16, 25)))
-        traits.add(band("in address", len(own & path) / len(own), _SHARES))
-        traits.add(band("like address", overlap(own, path), _SHARES))
+        traits.add(band("in address", len(own & others["address"]) / len(own), _SHARES))
+        traits.add(
+            band(f"{side} agreeing", sum(trait.endswith((" whole", " start")) for trait in traits), (1, 2, 3, 4))
+        )
         if side == "told":
-            traits.add(band("like h1", max((overlap(own, heading) for heading in shown), default=-1), (0, *_SHARES)))
-        if any(site in (squeezed := "".join(key)) for site in sites):
-            traits.add(f"{side} is site" if squeezed in sites else f"{side} has site")
-        traits.update(f"{side} has {mark}" for mark in ("|", " - ", " – ", ": ") if mark in candidate.value)
-        traits.add(band("agreeing", sum(trait.endswith((" whole", " start")) for trait in traits), (1, 2, 3, 4)) + side)
+            traits.add(band("like h1", max((overlap(own, top) for top in tops), default=-1), (0, *_SHARES)))
+        if any(site in squeezed for site in evidence.site_names):
+            traits.add(f"{side} is site" if squeezed in evidence.site_names else f"{side} has site")
     return list(found.values()), headings
 
 
 def _declared(evidence: Evidence) -> Iterator[tuple[str, str]]:
     values = [(name, evidence.meta.get(name)) for name in _DECLARED]
-    for thing in evidence.things[:1]:
-        if linked_data.rank(thing) < 2:
-            values.append(("ld", linked_data.text_of(thing, "headline")))
-            values.append(("ld name", linked_data.text_of(thing, "name")))
+    values.append(("ld", linked_data.text_of(evidence.article, "headline")))
+    values.append(("ld name", linked_data.text_of(evidence.article, "name")))
     titles = (node for node in evidence.root.iter("title") if next(node.iterancestors("svg"), None) is None)
     values.append(("<title>", next((node.text for node in titles), None)))
     return ((source, text) for source, value in values if value and (text := plain(value[: 2 * LONGEST_LINE])))
 
 
+def _heading_text(node: Element) -> str:
+    text = line_of(node)
+    if text and len(node):
+        text = visible_text(node)
+        if node[-1].text == "#":
+            text = text.removesuffix("#")
+    return text.strip(_ANCHOR_MARKS)
+
+
 def _headings(evidence: Evidence, declared: list[set[str]]) -> Iterator[tuple[str, Element, list[str]]]:
-    tops = [(text, node) for node in islice(evidence.root.iter("h1"), 20) if (text := line_of(node))]
-    fitting = False
+    def likeness(text: str) -> float:
+        own = set(words(text))
+        return max((overlap(own, other) for other in declared), default=0)
+
+    tops = [(text, node) for node in islice(evidence.root.iter("h1"), 20) if (text := _heading_text(node))]
     for order, (text, node) in enumerate(tops[:_MOST_HEADINGS]):
-        fitting |= any(overlap(set(words(text)), other) > 0.6 for other in declared)
-        traits = ["shown", f"h1 {min(order, 2)} of {min(len(tops), 3)}", *_heading_traits(node)]
-        yield text.strip(_ANCHOR_MARKS), node, traits
+        traits = [f"h1 {min(order, 2)} of {min(len(tops), 3)}", *_heading_traits(node)]
+        if len(node) and not same_words(spaced := line_of(node), text):
+            yield spaced, node, [*traits, "spaced"]
+            traits.append("run together")
+        yield text, node, traits
         # A kicker or a subtitle often shares the heading with the headline.
-        for part in (
-            *(line_of(child) for child in node[:4]),
-            node.text or "",
-            node[-1].tail or "" if len(node) else "",
-        ):
-            if len(text) / 3 < len(part := " ".join(part.split())) < len(text) - 2:
-                yield part, node, ["shown", "part of h1"]
-    if fitting and len(tops) == 1:
+        parts = [*map(line_of, node[:4]), node.text or "", node[-1].tail or ""] if len(node) else []
+        for part in (" ".join(part.split()) for part in parts):
+            if len(text) / 3 < len(part) < len(text) - 2:
+                yield part, node, ["part of h1", band("part", len(part) / len(text), (0.5, 0.7))]
+    if len(tops) == 1 and likeness(tops[0][0]) > _LIKE and len(words(tops[0][0])) > 3:
         return
-    named = (evidence.nodes[place] for place in evidence.marked("title", "headline")[:_MOST_LESSER])
-    for order, node in enumerate(
-        (*islice(evidence.root.iter("h2"), _MOST_LESSER), *islice(evidence.root.iter("h3"), 4), *named)
-    ):
-        if node.tag != "h1" and (text := line_of(node)):
-            own = set(words(text))
-            if order == 0 or any(overlap(own, other) > 0.4 for other in declared):
-                yield text.strip(_ANCHOR_MARKS), node, ["shown", f"lesser {node.tag!s}", *_heading_traits(node)]
+    named = [evidence.nodes[place] for place in evidence.marked("title", "headline", "titel")[:_MOST_LESSER]]
+    lesser = [*islice(evidence.root.iter("h2"), _MOST_LESSER), *islice(evidence.root.iter("h3"), 4), *named]
+    for order, node in enumerate(dict.fromkeys(lesser)):
+        if node.tag != "h1" and (text := line_of(node)) and (order < 2 or likeness(text) > _LIKE):
+            yield _heading_text(node), node, [f"lesser {node.tag!s} {order == 0}", *_heading_traits(node)]
 
 
 def _heading_traits(node: Element) -> list[str]:
-    names = f"{node.get('class', '')} {node.get('id', '')} {node.get('itemprop', '')}"[:200].lower()
-    traits = [f"own:{part}" for part in re.findall("[a-z]{3,}", names)]
-    traits += (
-        f"within:{above.tag!s}" for above in node.iterancestors("article", "main", "header", "nav", "aside", "a")
-    )
-    link = node.find(".//a")
+    parent = node.getparent()
+    traits = [f"within:{above.tag!s}" for above in node.iterancestors("article", "main", "header", "nav", "aside", "a")]
+    for relation, part in (("own", node), ("above", node if parent is None else parent)):
+        names = f"{part.get('class', '')} {part.get('id', '')} {part.get('itemprop', '')}"[:150].lower()
+        traits += (f"{relation}:{name}" for name in re.findall("[a-z]{3,}", names))
+    link = next(node.iter("a"), None)
     if link is not None:
         traits.append("links home" if link.get("href", "").rstrip("/").count("/") in (0, 2) else "links")
     return traits
-
-
-def _site_names(evidence: Evidence) -> set[str]:
-    """Each in lower case, with nothing between its words."""
-    host = host_of(evidence.url).removeprefix("www.")
-    names = [host, *host.split(".")[-2:-1], *host.split(".")[:1]]
-    names += (evidence.meta.get(name, "") for name in ("og:site_name", "application-name"))
-    for thing in evidence.things:
-        if {"WebSite", "Organization", "NewsMediaOrganization"}.intersection(linked_data.types(thing)):
-            names.append(linked_data.text_of(thing, "name"))
-    return {squeezed for name in names[:10] if len(squeezed := "".join(words(name[:LONGEST_LINE]))) > 2}
 
 
 def _parts(text: str, sites: set[str]) -> Iterator[tuple[str, list[str]]]:
@@ -129,9 +137,10 @@ def _parts(text: str, sites: set[str]) -> Iterator[tuple[str, list[str]]]:
     for cut in cuts:
         before, after, mark = text[: cut.start()], text[cut.end() :], cut[0].strip()
         for kind, kept, lost in (("start", before, after), ("end", after, before)):
-            squeezed = "".join(words(lost))
+            squeezed = squeeze(lost)
             is_site = any(site in squeezed or (len(squeezed) > 3 and squeezed in site) for site in sites)
-            traits = [kind, f"{kind} at {mark}", band(f"{kind} keeps", len(kept) / len(text), (0.3, 0.5, 0.7))]
-            yield kept, [*traits, f"{kind} loses {'site' if is_site else 'other at ' + mark}"]
+            if is_site or 4 * len(kept) > len(text):
+                traits = [kind, f"{kind} at {mark}", band(f"{kind} keeps", len(kept) / len(text), (0.3, 0.5, 0.7))]
+                yield kept, [*traits, f"{kind} loses {'site' if is_site else 'other at ' + mark}"]
     if len(cuts) > 1:
         yield text[cuts[0].end() : cuts[1].start()], ["middle"]
