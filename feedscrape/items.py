@@ -38,7 +38,8 @@ class Problem:
     level: Literal["notice", "degraded", "failed"] = "degraded"
 
     def __str__(self) -> str:
-        return f"{self.text.rstrip('.')}. {self.advice}" if self.advice else self.text
+        stop = "" if self.text.endswith((".", "?")) else "."
+        return f"{self.text}{stop} {self.advice}" if self.advice else self.text
 
 
 @dataclass(slots=True)

@@ -223,3 +223,29 @@ def test_the_community_rules_are_cloned_when_first_needed_and_their_mending_extr
     world.run("rules", "update", env={"FEEDSCRAPE_RULES_REPO": str(origin)})
     world.tick()
     assert (world.health("news")["state"], world.items("news")[0]["_feedscrape"]["method"]) == ("ok", "rule")
+
+
+@pytest.mark.parametrize("link", ["/1.html", "/again.html"])
+def test_a_story_that_is_posted_again_keeps_its_text(world, link):
+    page = article(1, "<p>This is story number one, as the headline says.</p>")
+    world.web.pages |= {"/1.html": page, "/again.html": page}
+    source(world, 1)
+    world.tick()
+    world.web.pages["/feed.xml"] = rss(story(2, link=link, title="Storm hits: update"), story(1))
+    world.tick()
+    assert "Full text 1" in contents(world)[1]
+    assert world.health("news")["state"] == "ok"
+
+
+@pytest.mark.parametrize(
+    "config", ["fulltext: {on_failure: drop}", "fulltext: true\nfilters: {keep: {text: ferry}}", "fulltext: true"]
+)
+def test_items_that_wait_or_have_no_date_are_fetched_only_as_far_as_the_feed_has_room(world, config):
+    source(world, config=config + "\noutput: {max_items: 2}")
+    world.web.pages["/feed.xml"] = rss(*(story(number, pubDate=None) for number in range(28)))
+    for number in range(28):
+        dated = f'<meta property="article:published_time" content="2026-01-{number + 1:02}T09:00Z">'
+        world.web.pages[f"/{number}.html"] = article(number, head=dated)
+    world.tick()
+    assert world.ids("news") == ["story-1", "story-0"]
+    assert sum(want.purpose == "article" for want in world.web.wants) == 2

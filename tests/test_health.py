@@ -153,3 +153,47 @@ def test_files_of_a_deleted_source_are_reported_and_left(news):
     assert "news.xml" in line
     assert (news.output / "news.xml").exists()
     assert news.feed("index")["sources"] == {}
+
+
+def test_naming_a_source_skips_its_back_off(news):
+    news.web.pages["/feed.xml"] = DOWN
+    for _ in range(5):
+        news.tick(minutes=1)
+    assert "not checked until" in news.outcome.rows[0].note
+    publish(news.web, *range(12))
+    assert not news.tick(minutes=1, only=["news"]).failed
+
+
+def test_pages_that_were_not_read_again_still_count_as_listed(world):
+    def serve(newest):
+        for page in range(3):
+            numbers = range(newest - 50 * page, newest - 50 * page - 50, -1)
+            world.web.pages[f"/p{page}"] = listing(*numbers, more=f'<a rel="next" href="/p{page + 1}">Older</a>')
+
+    world.write("news", f"url: {world.web.url('/p0')}\nrecords: {{start: .post, next_page: <a rel=next>}}")
+    sizes = []
+    for newest, hours in ((200, 1), (201, 1), (202, 24)):
+        serve(newest)
+        world.tick(hours=hours)
+        sizes.append(len(world.ids("news")))
+    assert sizes == [150, 151, 150]
+
+
+def test_a_field_that_a_redesign_takes_away_stays_on_stored_items(world):
+    config = "records: {start: .post, fields: {note: .note}}\nfilters: {keep: {note: summary}}"
+    world.write("news", f"url: {world.web.url()}\n{config}")
+    world.web.pages["/"] = listing(3, 2, 1).replace("<p>", "<p class=note>")
+    world.tick()
+    world.web.pages["/"] = listing(3, 2, 1, wrapper='article class="card"')
+    world.tick()
+    assert (len(world.ids("news")), world.health("news")["state"]) == (3, "degraded")
+
+
+def test_news_is_told_on_the_run_that_changes_the_address(world, site):
+    site.pages["/hook"] = "thanks"
+    for path, numbers in (("/old", (2,)), ("/new", (3, 2, 1))):
+        world.write(
+            "news", f"url: {publish(world.web, *numbers, path=path)}\nnotify: {{webhook: '{site.url('/hook')}'}}"
+        )
+        world.tick()
+    assert [b"story-3" in request.body for request in site.asked("/hook")] == [True]

@@ -153,3 +153,28 @@ def test_any_listing_is_recognised_in_any_order(listed, random):
     again = sightings(random.sample([item.entry for item in stored], len(stored)))
     recognise(again, stored, "here", renumbers=False)
     assert all(seen.item.entry is seen.entry for seen in again)
+
+
+@pytest.mark.parametrize("change", ["date_format: '%d/%m/%Y'", "timezone: Europe/Berlin", "settled by a new record"])
+def test_records_without_links_survive_a_new_reading_of_their_dates(world, change):
+    def notices(*dates):
+        return "".join(f"<div class=n><h2>Notice {date[:2]}</h2><time>{date}</time></div>" for date in dates)
+
+    dates = ["20 Dec 2025 10:00", "19 Dec 2025 10:00"] if "zone" in change else ["03/04/2025", "02/04/2025"]
+    config = f"url: {world.web.url()}\nrecords: {{start: .n, fields: {{title: h2, published: time}}}}\n"
+    world.web.pages["/"] = notices(*dates)
+    world.write("news", config)
+    world.tick()
+    ids = world.ids("news")
+    if ":" in change:
+        world.write("news", config + change)
+    else:
+        world.web.pages["/"] = notices("13/04/2025", *dates)
+    world.tick()
+    assert [item_id for item_id in world.ids("news") if item_id not in world.new] == ids
+    assert len(world.new) == (":" not in change)
+
+
+def test_one_empty_answer_expires_nothing(world, serve):
+    world.write("news", f"url: {world.web.url('/news')}\nhistory: 1d")
+    assert serve(rss(story(1))) == serve(rss()) == ["story-1"]

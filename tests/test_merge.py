@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.pages import publish, rss, story
@@ -61,3 +63,41 @@ def test_a_merge_of_a_private_source_is_private(world):
     assert {path.stem for path in public} == {"index"}
     assert not any("Story number" in path.read_text() for path in public)
     assert len(list(world.output.glob("all-*.xml"))) == 1
+
+
+def test_a_merge_turns_private_with_its_member_and_stays_so_when_that_cannot_be_loaded(world):
+    def public():
+        return {path.stem for path in world.output.iterdir() if len(path.stem) < 32}
+
+    world.env["TOKEN"] = "s3cr3t7t0k3n9"
+    world.write("paid", f"url: {publish(world.web, 1)}?key=${{TOKEN}}")
+    world.write("free", f"url: {publish(world.web, 2, path='/free')}")
+    world.write("all", "merge: [paid, free]")
+    world.tick()
+    assert public() == {"all", "free", "index", "paid"}
+    world.write("paid", f"url: {world.web.url('/feed.xml')}?key=${{TOKEN}}\noutput: {{private: true}}")
+    world.tick()
+    assert public() == {"free", "index"}
+    del world.env["TOKEN"]
+    world.write("all", "merge: [paid, free]\ntitle: Both")
+    for _ in range(2):
+        world.tick()
+        assert public() == {"free", "index"}
+        assert "Story number 1" not in (world.output / "index.html").read_text()
+        shutil.rmtree(world.paths.state)
+
+
+def test_a_merge_announces_only_what_is_news_in_its_member(world, site):
+    site.pages["/hook"] = "thanks"
+    world.write("all", f"merge: [news]\nnotify: {{webhook: '{site.url('/hook')}'}}")
+    for most, numbers in ((2, (4, 3, 2, 1)), (4, (4, 3, 2, 1)), (5, (5, 4, 3, 2, 1))):
+        world.write("news", f"url: {publish(world.web, *numbers)}\noutput: {{max_items: {most}}}")
+        world.tick()
+    assert [b"story-5" in request.body for request in site.asked("/hook")] == [True]
+
+
+def test_a_merge_of_nothing_but_a_draft_says_so(world):
+    world.write("later", f"url: {publish(world.web, 1)}\ndraft: true")
+    world.write("all", "merge: [later]")
+    assert world.tick().failed
+    assert "draft" in world.problems("all")

@@ -137,3 +137,26 @@ def test_the_event_log_is_bounded_and_routine_events_push_out_no_breakage():
     store.trim_events()
     events = store.events()
     assert (len(events), events[0].text, events[-1].kind) == (limits.EVENTS + 1, str(limits.EVENTS + 49), "broke")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("dated", [True, False])
+def test_entries_that_a_feed_had_no_room_for_do_not_return_as_new(world, site, order, dated):
+    def serve(newest):
+        stories = [story(number, **{} if dated else {"pubDate": None}) for number in range(1, newest + 1)]
+        world.web.pages["/feed.xml"] = rss(story(0, pubDate=None, title="Pinned"), *stories[::order])
+
+    site.pages["/hook"] = "thanks"
+    config = f"output: {{max_items: 2}}\nnotify: {{webhook: '{site.url('/hook')}'}}"
+    world.write("news", f"url: {world.web.url('/feed.xml')}\n{config}")
+    for newest in (3, 4, 5):
+        serve(newest)
+        world.tick()
+    ids, notified = world.ids("news"), site.hits("/hook")
+    shutil.rmtree(world.paths.state)
+    world.tick()
+    assert (world.ids("news"), site.hits("/hook")) == (ids, notified)
+    shutil.rmtree(world.paths.state)
+    serve(6)
+    world.tick()
+    assert (world.new, site.hits("/hook")) == (["story-6"], notified + 1)

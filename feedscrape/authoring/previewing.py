@@ -15,7 +15,7 @@ from feedscrape.project import Fatal
 from feedscrape.reporting.logs import hide_secrets
 from feedscrape.reporting.terminal import say, warn
 from feedscrape.running.context import Run
-from feedscrape.running.reading import listing_want
+from feedscrape.running.paging import listing_want
 
 
 async def preview(run: Run, sources: Sequence[Source], articles: int | None, html: Path | None) -> Trial:

@@ -44,8 +44,8 @@ async def validate(run: Run, only: Sequence[str]) -> int:
         f"{showing.counted(len(names), 'snapshot')}: {f'{len(changed)} changed' if changed else 'unchanged'}",
     ]
     say("; ".join(verdicts if names else verdicts[:1]) + ".")
-    if changed:
-        say(f"If the change is meant, accept it with `feedscrape snapshot {shlex.quote(changed[0])}`.")
+    for name in changed:
+        say(f"If the change is meant, accept it with `feedscrape snapshot {shlex.quote(name)}`.")
     return int(bool(errors or changed))
 
 

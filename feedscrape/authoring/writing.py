@@ -34,7 +34,9 @@ def config_text(url: str, page: Examined, *, origin: str, title: str | None = No
     if page.kind != "feed":
         lines += _records(page, browser)
     if page.cut_short or page.google_news:
-        lines += ["", "# The items are cut short, so each one's article is fetched.", "fulltext: true"]
+        lines += ["", "# The items are cut short, so each one's article is fetched."]
+        rendered = browser and page.kind != "feed"  # a site that draws its list with scripts draws its articles so too
+        lines.append(f"fulltext: {{browser: {browser}}}" if rendered else "fulltext: true")
     else:
         lines += ["", "# fulltext: true   # fetch each item's article"]
     if page.google_news:

@@ -37,6 +37,7 @@ class Command(base.OnStore):
                     "status": item.status,
                     "method": item.method,
                     "rule": item.rule,
+                    "verdict": seen.verdict,
                     "hidden": seen.reason or None,
                     "error": error.text if error else None,
                 }
@@ -46,11 +47,12 @@ class Command(base.OnStore):
                 print(json.dumps(row))
         else:
             header = ("published", "status", "by", "title", "id", "note")
-            say(table(header, map(_cells, rows)) if rows else f"{source.name} has no stored items.")
+            say(table(header, map(_cells, rows)) if rows else f"{source.name} has no items in this store.")
         return 0
 
 
 def _cells(row: dict[str, str | None]) -> tuple[str, ...]:
     note = "; ".join(filter(None, (row["hidden"], row["error"])))
     when = (row["published"] or "")[:16].replace("T", " ")
-    return when, row["status"] or "", row["method"] or "", shorten(row["title"], 50), row["id"] or "", note
+    status = "dropped" if row["verdict"] in ("hidden", "expired") else row["status"] or ""
+    return when, status, row["method"] or "", shorten(row["title"], 50), row["id"] or "", note

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 from feedscrape.config.origins import Key, Origins
 from feedscrape.config.values import suggest
 
+_FIELDS = ("title", "link", "summary", "content", "author", "published", "updated", "image", "categories")
 _EXPECTED = {
     "bool_parsing": "must be true or false",
     "bool_type": "must be true or false",
@@ -39,6 +40,8 @@ def explain(error: ValidationError, model: type[BaseModel], data: object, origin
             choices = detail["ctx"]["expected"].replace("'", "")
             hint = suggest(str(detail["input"]), choices.replace(" or ", ", ").split(", "))
             message = f"`{key}`: expected {choices}{hint}"
+        elif detail["type"] == "model_type" and key.startswith("filters."):
+            message = f"`{key}` must say where to look, as in `{{text: sponsored}}` or `{{title: sponsored}}`"
         elif detail["type"] in _EXPECTED:
             message = f"`{key}` {_EXPECTED[detail['type']]}"
         else:
@@ -64,7 +67,9 @@ def _unknown_key(path: Key, model: type[BaseModel]) -> str:
         section = _sections(section).get(name, section)
     known = _keys(section)
     homes = [name for name, child in _sections(model).items() if key in _keys(child) and child is not section]
-    if parents and key in _keys(model):
+    if parents in (["records"], ["fulltext"]) and key in _FIELDS:
+        hint = f"; a field's selector belongs under `{parents[0]}.fields`"
+    elif parents and key in _keys(model):
         hint = "; it belongs at the top level, not indented"
     elif homes:
         hint = f"; it belongs under `{'` or `'.join(homes)}`"

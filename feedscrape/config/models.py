@@ -187,7 +187,9 @@ class Notify(Section):
     webhook: Many[values.WebAddress] = Field([], description="Receives each new item as JSON.")
     webhook_secret: str | None = Field(None, description="Signs webhook deliveries with HMAC-SHA256.")
     email: Many[values.Email] = Field([], description="Receives new items, without the full article.")
-    failures: Many[str] = Field([], description="Apprise URLs for breakages, recoveries and a daily digest.")
+    failures: Many[values.AppriseUrl] = Field(
+        [], description="Apprise URLs for breakages, recoveries and a daily digest."
+    )
 
 
 class Source(Section):

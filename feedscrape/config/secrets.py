@@ -89,7 +89,9 @@ def repeated_token(document: bytes, secrets: Secrets) -> str | None:
     for secret, placeholder in secrets.items():
         if len(secret) < _SHORTEST_TOKEN or _HOST.fullmatch(secret):
             continue
-        leads = ("=", "/") if secret.isalpha() and len(secret) <= _LONGEST_WORD else ("",)
-        if any((lead + spelling).encode() in document for lead in leads for spelling in _spellings(secret)):
-            return placeholder
+        for spelling in (spelling.encode() for spelling in _spellings(secret)):
+            # A value that could be a word counts only as a whole part of an address.
+            word = secret.isalpha() and len(secret) <= _LONGEST_WORD
+            if spelling in document and (not word or re.search(rb"[=/]%b(?![\w-])" % re.escape(spelling), document)):
+                return placeholder
     return None

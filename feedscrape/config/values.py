@@ -49,7 +49,10 @@ def _zone(name: str) -> str:
     try:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        hint = suggest(name, sorted(available_timezones())) or "; write a name such as Europe/London"
+        hint = (
+            suggest(name, sorted(zone for zone in available_timezones() if "/" in zone))
+            or "; write a name such as Europe/London"
+        )
         raise ValueError(f"`{name}` is not a time zone{hint}") from None
     return name
 
@@ -104,6 +107,12 @@ def source_address(value: object, folder: Path) -> str:
 def _email(address: str) -> str:
     if not re.fullmatch(r"[^\s@<>,;]+@[^\s@<>,;]+", address):
         raise ValueError("this must be one email address, such as me@example.org; use a list for several")
+    return address
+
+
+def _apprise_url(address: str) -> str:
+    if "://" not in address:
+        raise ValueError("this must be an Apprise URL, such as ntfy://topic or mailtos://user:password@example.org")
     return address
 
 
@@ -165,6 +174,7 @@ Headers = Annotated[dict[str, str], AfterValidator(_headers)]
 WebAddress = Annotated[str, AfterValidator(web_address)]
 Proxy = WebAddress
 Email = Annotated[str, AfterValidator(_email)]
+AppriseUrl = Annotated[str, AfterValidator(_apprise_url)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 XPath = Annotated[str, AfterValidator(_xpath)]
 SelectorSpec = Annotated[_Spec, PlainValidator(_selector, json_schema_input_type=_Spec)]

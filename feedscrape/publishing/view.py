@@ -24,32 +24,39 @@ class View:
     item: Item
     verdict: Verdict
     reason: str  # why it is not shown
+    # Which items a feed has room for does not depend on articles' dates, or all would be fetched to find out.
     sort_at: float
+    order_at: float  # its place among them
     review_at: float | None  # when time alone may change the verdict
 
 
 def view(stored: StoredItem, source: Source, now: datetime) -> View:
     item = _merged(stored, source)
-    sorted_by = stored.first_seen if stored.postdated or _article_postdates(item, stored) else item.published
+    sorted_by = stored.first_seen if stored.postdated else stored.entry.published or stored.first_seen
+    ordered_by = sorted_by if stored.entry.published else min(item.published, stored.first_seen)
     override = _override_for(stored, item, source)
     if override:
         _apply(override, item, source)
-        sorted_by = min(item.published, now) if override.published else sorted_by
+        if override.published:
+            sorted_by = ordered_by = min(item.published, now)
     expires = None
     if source.history and not stored.listed and not override:
-        expires = min(sorted_by, stored.first_seen) + source.history
+        expires = min(ordered_by, stored.first_seen) + source.history
     moments = [expires, *age_limits(item, source)]
     review_at = min((moment.timestamp() for moment in moments if moment and moment > now), default=None)
+    places = sorted_by.timestamp(), ordered_by.timestamp()
     if stored.verdict == "expired" or (expires and expires <= now):
-        return View(item, "expired", "older than `history`", sorted_by.timestamp(), None)
-    return View(item, *_verdict(item, stored, source, override, now), sorted_by.timestamp(), review_at)
+        return View(item, "expired", "older than `history`", *places, None)
+    return View(item, *_verdict(item, stored, source, override, now), *places, review_at)
 
 
 def has_page(stored: StoredItem, source: Source) -> bool:
     """Whether the item is one that gets full text."""
     link = stored.entry.link
-    if not source.fulltext.enabled or source.merge or link is None or stored.shared_link:
+    if not source.fulltext.enabled or source.merge or link is None:
         return False
+    if stored.shared_link:  # unless it was this item's page before other entries came to link to it
+        return bool(stored.extracted and stored.extracted.on_topic)
     return "#" not in link or link.partition("#")[0] not in source.url  # else it is a place on the listing itself
 
 
@@ -65,7 +72,9 @@ def _verdict(
         awaited = ["content", *(name for name in FILLED if not getattr(stored.entry, name))]
     verdict, reason = decide(item, source, now, awaited)
     if verdict == "shown" and item.status != "done" and source.fulltext.on_failure == "drop" and not source.merge:
-        return "waiting", "withheld without its full text, under `on_failure: drop`"
+        # One that has failed for good and left the source is not looked at again on every run.
+        hopeless = item.status == "failed" and not stored.listed and not stored.progress.retry_at
+        return "hidden" if hopeless else "waiting", "withheld without its full text, under `on_failure: drop`"
     return verdict, reason
 
 
@@ -128,10 +137,6 @@ def _add_article(item: Item, stored: StoredItem, extracted: Extracted) -> None:
         value = getattr(article, name)
         if value and (name in stored.progress.overwrite or not getattr(stored.entry, name)):
             setattr(item, name, escape(value, quote=False) if name == "summary" else value)
-
-
-def _article_postdates(item: Item, stored: StoredItem) -> bool:
-    return bool(stored.extracted and item.published != stored.entry.published and item.published > stored.extracted.at)
 
 
 def _override_for(stored: StoredItem, item: Item, source: Source) -> Override | None:

@@ -74,6 +74,7 @@ def _no_records(listing: Listing, page: Page, source: Source, title: str) -> tup
             setting = f"{source.where('records', key)}: `{key}: {describe(spec)}`"
             text = f"{setting} finds no records in {_KINDS[listing.kind]}{title}"
             advice = f"Correct it, or remove it to have the records found automatically; {look} {empty}"
+    advice = " ".join([*(problem.text for problem in listing.problems if problem.kind == "detected"), advice])
     if listing.kind == "html":
         root = parse_html(decode(page))
         if feeds := feeds_in(root, page.url):

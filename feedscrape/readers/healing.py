@@ -34,21 +34,27 @@ def read_and_heal(read: Reader, source: Source, known: frozenset[str]) -> Listin
     table = field_table(source)
     listing = read(start, table).listing
     stale = _stale(listing, table)
-    if not listing.entries and source.records and source.records.allow_empty:
-        return listing
     if stale and listing.entries:
         attempt = read(start, _without(table, stale))
-        if holds_known(attempt.listing, known) and (mended := _mended(attempt, stale, source)):
+        if (holds_known(attempt.listing, known) or not known) and (mended := _mended(attempt, stale, source)):
             return mended
     lost = not listing.entries or (
         not holds_known(listing, known) and (not _VITAL.isdisjoint(stale) or _is_menu(listing))
     )
     if lost and known and start is not None and (healed := _detected_again(read, table, source, known)):
         return healed
-    if known and not _VITAL.isdisjoint(stale):
+    must_list = start is not None and not (source.records and source.records.allow_empty)
+    if not listing.entries and must_list and (section := _detected(read)):
+        listing.problems.append(Problem("detected", f"Detection finds a list with `{as_yaml(section)}`."))
+    if not _VITAL.isdisjoint(stale):
         listing.entries = []  # without titles or links, they would replace the good ones or be published beside them
     listing.problems += [_stale_field(name, table, source) for name in stale]
     return listing
+
+
+def _detected(read: Reader) -> dict[str, Any] | None:
+    attempt = read(None, {})
+    return attempt.selectors() if attempt.listing.entries else None
 
 
 def holds_known(listing: Listing, known: frozenset[str]) -> bool:
@@ -102,7 +108,7 @@ def _mended(attempt: Attempt, stale: list[str], source: Source) -> Listing | Non
         text = f"{_no_match(name, table, source)}; the field was found automatically"
         advice = "Remove that line to keep it so."
         if name in suggested:
-            advice = f"Commit this in its place: {as_yaml({'fields': {name: suggested[name]}})}"
+            advice = f"Commit this in its place: `{as_yaml({'fields': {name: suggested[name]}})}`"
         listing.problems.append(Problem(f"stale-field:{name}", text, advice))
     return listing
 
@@ -122,9 +128,11 @@ def _detected_again(read: Reader, table: Table, source: Source, known: frozenset
         fields = {name: spec for name, spec in section.get("fields", {}).items() if name in table and name in weak}
         section = {"start": section["start"], **({"fields": fields} if fields else {})}
     gone = [name for name in table if name in weak and name not in (section or {}).get("fields", {})]
-    advice = f"Commit these selectors: {as_yaml(section)}" if section else "Remove `start` to keep it so."
+    advice = "Remove `start` to keep it so."
+    if section:
+        advice = f"Commit these selectors, keeping your other keys: `{as_yaml(section)}`"
     if gone:
-        advice += f" No longer matching: {', '.join(gone)}."
+        advice = f"No longer matching: {', '.join(gone)}. {advice}"
     text = f"{source.where('records', 'start')}: `start` no longer finds the records; they were found automatically"
     attempt.listing.problems.append(Problem("stale-start", text, advice))
     return attempt.listing

@@ -87,7 +87,9 @@ def _stale_rules(window: Sequence[StoredItem]) -> list[Problem]:
     latest: dict[str | None, list[Problem]] = {}
     for extracted in extractions:
         if extracted.trace.method:
-            latest.setdefault(extracted.trace.rule, extracted.trace.problems)
+            seen_on = f" (seen on {extracted.final_url})"
+            problems = [replace(problem, text=problem.text + seen_on) for problem in extracted.trace.problems]
+            latest.setdefault(extracted.trace.rule, problems)
     return list({problem.kind: problem for problems in latest.values() for problem in problems}.values())
 
 

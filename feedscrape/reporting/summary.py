@@ -15,12 +15,13 @@ class Row(NamedTuple):
     new: int
     items: int
     file: str
+    note: str
 
 
 def summary(rows: Sequence[Row], seconds: float) -> str:
     """With many sources, only those with a problem or with news get a row."""
     if not rows:
-        return "No sources to run. Add one with `feedscrape add URL`."
+        return "No sources to run here. `feedscrape add URL` adds one."
     shown = list(rows)
     if len(rows) > _ROWS:
         notable = (row for row in rows if row.state != "ok" or row.new)
@@ -29,4 +30,5 @@ def summary(rows: Sequence[Row], seconds: float) -> str:
     tally = ", ".join(f"{states[state]} {state}" for state in ("ok", "degraded", "failed") if states[state])
     new = sum(row.new for row in rows)
     total = f"{len(rows)} source{'s' * (len(rows) != 1)}: {tally}; {new} new item{'s' * (new != 1)}; {seconds:.1f} s"
-    return f"{table(Row._fields, shown)}\n{total}" if shown else total
+    columns = len(Row._fields) - (not any(row.note for row in shown))
+    return f"{table(Row._fields[:columns], (row[:columns] for row in shown))}\n{total}" if shown else total

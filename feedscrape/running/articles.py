@@ -22,7 +22,8 @@ _LOCAL_SUFFIXES = (".localhost", ".local", ".lan", ".internal", ".home.arpa")
 class Fetched:
     extraction: Extraction
     final_url: str
-    body: str | None = None  # see `Extracted.body`
+    body: str | None = None  # this and the next: see `Extracted`
+    on_topic: bool = False
     media: Enclosure | None = None
     cut_short: str | None = None  # why a later page is missing
 
@@ -78,8 +79,8 @@ async def _fetch_page(run: Run, source: Source, url: str, hints: Hints) -> Fetch
             Article(html=f'<p><img src="{escape(page.url)}" alt=""></p>', image=page.url) if is_image else Article()
         )
         return Fetched(Extraction(article), page.url, media=None if is_image else media)
-    extraction, body = await run.workers.call(limits.ARTICLE_SECONDS, jobs.extract, page, source, run.library, hints)
-    return Fetched(extraction, page.url, body)
+    result = await run.workers.call(limits.ARTICLE_SECONDS, jobs.extract, page, source, run.library, hints)
+    return Fetched(result[0], page.url, *result[1:])
 
 
 def _media(page: Page) -> Enclosure | None:

@@ -145,7 +145,7 @@ def _record_page(due: Due, stored: StoredItem, fetched: Fetched) -> None:
     article, trace = extraction.article, extraction.trace
     own_length = len(html_to_text(stored.entry.content or stored.entry.summary or ""))
     failure = extraction.failure and Problem("page", extraction.failure, _NO_ARTICLE)
-    if not failure and fetched.body and _is_wall(track, stored, fetched.body):
+    if not failure and fetched.body and _is_wall(track, stored, fetched.body, on_topic=fetched.on_topic):
         failure = _WALL
     if failure and (stored.extracted or own_length < max(_WHOLE_POST, len(article.text))):
         stale = [str(problem) for problem in trace.problems]
@@ -154,6 +154,7 @@ def _record_page(due: Due, stored: StoredItem, fetched: Fetched) -> None:
     trace.steps = [step for step in trace.steps if step.hits]
     extracted = Extracted(replace(article, text=""), track.run.started, fetched.final_url, trace, len(article.text))
     extracted.body, extracted.blocks, extracted.media = fetched.body, extraction.blocks, fetched.media
+    extracted.on_topic = fetched.on_topic
     if failure:  # the feed's own text stays
         extracted = Extracted(Article(), track.run.started, fetched.final_url)
     elif fetched.cut_short and stored.extracted and stored.extracted.length > extracted.length:
@@ -162,7 +163,8 @@ def _record_page(due: Due, stored: StoredItem, fetched: Fetched) -> None:
         _keep_unchosen(extracted, stored, due.overwrite)
     if not stored.extracted or stored.progress.attempts == 1:
         track.state.count("extracted")
-    stored.superseded = stored.extracted if extracted.body else None
+    if stored.extracted and stored.extracted.body != extracted.body:
+        stored.superseded = stored.extracted
     stored.extracted = extracted
     stored.progress.succeeded, stored.progress.gave_up = not fetched.cut_short, False
     stored.progress.error = Problem("page", fetched.cut_short, _NO_ARTICLE) if fetched.cut_short else None
@@ -181,7 +183,7 @@ def _keep_unchosen(extracted: Extracted, stored: StoredItem, chosen: Collection[
         extracted.body, extracted.blocks = old.body, old.blocks
 
 
-def _is_wall(track: Track, stored: StoredItem, body: str) -> bool:
+def _is_wall(track: Track, stored: StoredItem, body: str, *, on_topic: bool) -> bool:
     """Whether another item got the same body. If so, that item loses it too."""
     state = track.state
     others = [
@@ -189,6 +191,8 @@ def _is_wall(track: Track, stored: StoredItem, body: str) -> bool:
         for other in track.run.store.items.with_body(track.name, body)
         if other.id != stored.id and (other.marks.title != stored.marks.title or not stored.entry.title)
     ]
+    if len(others) == 1 and (on_topic or (others[0].extracted and others[0].extracted.on_topic)):
+        return body in state.walls  # a story that was posted again
     if others and body not in state.walls:
         state.walls = [*state.walls, body][-_REMEMBERED_WALLS:]
     for other in others:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
 from feedscrape import __version__
@@ -16,11 +17,13 @@ from feedscrape.reporting.overview import Overview, report
 from feedscrape.reporting.standing import update_standing
 from feedscrape.reporting.summary import Row
 from feedscrape.running.context import Run, Track
+from feedscrape.running.schedule import next_check
 from feedscrape.store.coding import decode, encode
 from feedscrape.store.state import SourceState
 
 _INDEX_FILES = (".json", ".html", ".opml", ".xml")
 _LISTED_EVENTS = 50
+_NEGLECT = timedelta(days=1)  # with no finished check
 
 
 def problems_of(track: Track) -> list[Problem]:
@@ -29,6 +32,13 @@ def problems_of(track: Track) -> list[Problem]:
     problems = [*filter(None, [track.crash]), *state.check_problems]
     if not state.failures:
         problems += [problem for address in state.addresses.values() for problem in address.problems]
+    if (
+        track.unreached
+        and not track.crash
+        and (not state.checked_at or track.run.started - state.checked_at > _NEGLECT)
+    ):
+        advice = "Allow a longer `deadline`, or look why the site is slow."
+        problems.append(Problem("unread:stopped", "the run was stopped before this source was read", advice))
     problems += [*state.output_problems, *judge_silence(state)]
     return [replace(each, text=track.portable(each.text), advice=track.portable(each.advice)) for each in problems]
 
@@ -61,9 +71,16 @@ class Closing:
         def row(name: str, state: SourceState) -> Row:
             new = self._tracks[name].new_items if name in self._tracks else 0
             file = next((folder + (quote(file) if project.base_url else file) for file in state.files), "")
-            return Row(name, state.health, new, state.items, file)
+            return Row(name, state.health, new, state.items, file, self._skipped(name))
 
         return [row(name, state) for name, state in sorted(self._states.items())]
+
+    def _skipped(self, name: str) -> str:
+        track = self._tracks.get(name)
+        if not track or track.source.merge or track.state.checked_at == self._run.started:
+            return ""
+        due = datetime.fromtimestamp(next_check(track.source, track.state), UTC)
+        return f"not checked until {due:%d %b %H:%M} UTC" if due > self._run.started else ""
 
     async def notify(self) -> None:
         run = self._run

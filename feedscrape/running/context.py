@@ -67,6 +67,7 @@ class Track:
     source: Source
     state: SourceState
     new_items: int = 0
+    unreached: bool = False  # it was due, and its check has not finished
     crash: Problem | None = None  # what stopped the work on it
 
     @property
@@ -75,12 +76,20 @@ class Track:
 
     @property
     def is_down(self) -> bool:
-        return bool(self.crash or self.state.failures)
+        return bool(self.crash or self.state.failures or not self.state.channel)
+
+    @property
+    def capacity(self) -> int:
+        return self.source.output.max_items or max(_FEED_ITEMS, self.run.store.items.listed_count(self.name))
 
     def window(self) -> list[StoredItem]:
         """The items in the feed, and those among them that wait for their full text; newest first."""
-        items = self.run.store.items
-        return items.window(self.name, self.source.output.max_items or max(_FEED_ITEMS, items.listed_count(self.name)))
+        window, room = [], self.capacity
+        for stored in self.run.store.items.in_order(self.name):
+            window.append(stored)
+            if not (room := room - (stored.verdict == "shown")):
+                break
+        return window
 
     @property
     def root(self) -> str:

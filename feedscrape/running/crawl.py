@@ -4,10 +4,11 @@ import asyncio
 import errno
 import logging
 import sqlite3
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from feedscrape import limits
+from feedscrape.config.loader import Broken
 from feedscrape.config.models import Source
 from feedscrape.items import Item, Problem
 from feedscrape.running.context import Run, Track
@@ -15,6 +16,7 @@ from feedscrape.running.exporting import export
 from feedscrape.running.extracting import Extractor, Pipelines, plain_pipelines
 from feedscrape.running.merging import read_members
 from feedscrape.running.preparing import prepare
+from feedscrape.running.privacy import follow_members
 from feedscrape.running.reading import check
 from feedscrape.running.schedule import is_due, next_check
 from feedscrape.running.worker import JobError
@@ -31,8 +33,9 @@ _ONE_FILE_ERRORS = (errno.ENAMETOOLONG, errno.EISDIR)
 class Crawl:
     """`await crawl.run()` leaves each source's outcome in `tracks`.
 
-    `resting` sources are not fetched; they are there for the merges that name them. `fetch` replaces the usual
-    fetching, as `rebuild` and `refetch` do. `on_new` is given the items that are published for the first time.
+    `resting` sources are not fetched; they are there for the merges that name them. `urgent` ones skip their
+    back-off. `fetch` replaces the usual fetching, as `rebuild` and `refetch` do. `on_new` is given the items that
+    are published for the first time.
     """
 
     def __init__(
@@ -40,7 +43,8 @@ class Crawl:
         run: Run,
         sources: Iterable[Source],
         *,
-        resting: Iterable[Source] = (),
+        resting: Sequence[Source | Broken] = (),
+        urgent: Collection[str] = (),
         pipelines: Pipelines = plain_pipelines,
         fetch: Fetch | None = None,
         on_new: Callable[[Track, Sequence[Item]], Awaitable[None]] | None = None,
@@ -48,7 +52,9 @@ class Crawl:
         self.tracks = {source.name: run.track(source) for source in sources}
         self.extractor = Extractor(pipelines)
         self.stopped = False
-        self._known = {source.name: run.track(source) for source in resting} | self.tracks
+        self._known = {config.name: run.track(config) for config in resting if isinstance(config, Source)} | self.tracks
+        self._broken = {config.name: config for config in resting if isinstance(config, Broken)}
+        self._urgent = urgent
         self._fetch = fetch or self._check_and_extract
         self._on_new = on_new
         self._exports: dict[str, asyncio.Task[None]] = {}
@@ -100,8 +106,10 @@ class Crawl:
 
     async def _check_and_extract(self, track: Track) -> None:
         state = track.state
-        if is_due(track.source, state, track.run.started):
+        if is_due(track.source, state, track.run.started, back_off=track.name not in self._urgent):
+            track.unreached = True
             await check(track)
+            track.unreached = False
         if state.unfinished:
             await self.extractor.extract_due(track)
 
@@ -124,7 +132,9 @@ class Crawl:
         with _contained(track):
             prepare(track)
             # A member whose config is broken cannot be viewed, so its items stay as the merge has them.
-            read_members(track, members, absent=[name for name in track.source.merge if name not in self._known])
+            broken = [self._broken[name] for name in track.source.merge if name in self._broken]
+            follow_members(track, members, broken)
+            read_members(track, members, absent=[config.name for config in broken])
             track.state.check_problems = _member_problems(track, self._known)
             track.state.checked_at = max(filter(None, (member.state.checked_at for member in members)), default=None)
         if track.state.dirty:
@@ -137,7 +147,7 @@ def _member_problems(track: Track, known: dict[str, Track]) -> list[Problem]:
     if not down:
         return []
     names = ("a private source" if name in known and known[name].source.output.private else name for name in down)
-    text = f"{', '.join(names)} could not be read, so only items stored before are merged"
+    text = f"{', '.join(names)} could not be read, or is a draft, so only items stored before are merged"
     return [Problem("unread:members", text, level="degraded" if track.state.channel else "failed")]
 
 

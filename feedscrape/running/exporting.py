@@ -8,16 +8,17 @@ from urllib.parse import quote
 
 from feedscrape import limits
 from feedscrape.config.models import Format
-from feedscrape.config.secrets import public_address, repeated_token
+from feedscrape.config.secrets import public_address
 from feedscrape.digests import digest
 from feedscrape.exporters.files import SUFFIXES, file_name
-from feedscrape.items import Channel, Feed, Item, Problem
+from feedscrape.items import Channel, Feed, Item
 from feedscrape.publishing.view import view
 from feedscrape.reporting.health import judge_articles
 from feedscrape.reporting.notifications import item_messages
 from feedscrape.running import jobs
 from feedscrape.running.context import Track
-from feedscrape.running.restoring import restore_notes
+from feedscrape.running.privacy import leak_in, privacy_problems
+from feedscrape.running.restoring import cut_off_notes, restore_notes
 from feedscrape.store.state import Recent, StoredItem
 
 _RECENT = 5  # items on the status page
@@ -26,10 +27,11 @@ _RECENT = 5  # items on the status page
 async def export(track: Track, members: Sequence[Track] = ()) -> list[Item]:
     """Returns the items that are published for the first time."""
     state, window = track.state, track.window()
-    items = [_published(track, stored) for stored in window if stored.verdict == "shown"]
+    items = _published(track, window)
     problems = judge_articles(window)
     if track.run.output and state.channel:
-        problems += await _write(track, items, members)
+        await _write(track, items, members)
+        problems += privacy_problems(track)
     else:
         state.revision = digest(track.run.started.isoformat())
     with track.run.store.transaction():
@@ -53,41 +55,35 @@ def channel_of(track: Track) -> Channel:
     )
 
 
-def _published(track: Track, stored: StoredItem) -> Item:
-    item = view(stored, track.source, track.run.started).item
-    item.restore = restore_notes(stored, item)
-    return item
+def _published(track: Track, window: Sequence[StoredItem]) -> list[Item]:
+    shown = [stored for stored in window if stored.verdict == "shown"]
+    views = [view(stored, track.source, track.run.started) for stored in shown]
+    for stored, seen in zip(shown, views, strict=True):
+        seen.item.restore = restore_notes(stored, seen.item)
+    if len(shown) == track.capacity:
+        views[-1].item.restore |= cut_off_notes(track, window)
+    return [seen.item for seen in sorted(views, key=lambda seen: -seen.order_at)]
 
 
 def _recent(track: Track, item: Item) -> Recent:
     return Recent(item.title and item.title[:200], item.link, item.published, item.status, item.method, item.rule)
 
 
-async def _write(track: Track, items: list[Item], members: Sequence[Track]) -> list[Problem]:
-    source, state, folder = track.source, track.state, track.run.output
+async def _write(track: Track, items: list[Item], members: Sequence[Track]) -> None:
+    state, folder = track.state, track.run.output
     assert folder is not None
-    reason = None
-    if any(member.state.private or member.source.output.private for member in members):
-        reason = "it merges a private source"
-    elif state.private:  # until its config changes, or its address would come and go
-        reason = "it has held a secret from its config, or a private source"
-    documents = await _render(track, items, members, private=source.output.private or bool(reason))
-    if not (source.output.private or reason):
-        known = {secret: name for other in (track, *members) for secret, name in other.source.secrets.items()}
-        if leak := next(filter(None, (repeated_token(data, known) for data in documents.values())), None):
-            reason = f"its items repeat the secret {leak}"
-            documents = await _render(track, items, members, private=True)
-    state.private = source.output.private or bool(reason)
-    files = {file_name(track.name, kind, state.token if state.private else None): documents[kind] for kind in documents}
-    obsolete = set(state.files)
-    if source.output.private:
-        obsolete |= {file_name(track.name, kind) for kind in SUFFIXES}
+    private = track.source.output.private or bool(state.forced_private)
+    documents = await _render(track, items, members, private=private)
+    if not private and (leak := leak_in(documents.values(), (track, *members))):
+        private, state.forced_private = True, leak
+        documents = await _render(track, items, members, private=True)
+    files = {file_name(track.name, kind, state.token if private else None): documents[kind] for kind in documents}
+    obsolete = {*state.files, *(file_name(track.name, kind) for kind in SUFFIXES if private)}
+    if state.token and not private:
+        obsolete.update(file_name(track.name, kind, state.token) for kind in SUFFIXES)
     await asyncio.to_thread(folder.write, files, obsolete - files.keys())
     state.files, state.revision = {name: len(data) for name, data in files.items()}, digest(*files.values())
-    if reason and not source.output.private:
-        advice = f"Set `output: {{private: true}}` in {source.origins.locate()[0]}; `crawl` prints the file's name."
-        return [Problem("private", f"published only under a private name, because {reason}", advice)]
-    return []
+    state.private = private
 
 
 async def _render(track: Track, items: list[Item], members: Sequence[Track], *, private: bool) -> dict[Format, bytes]:
@@ -116,6 +112,10 @@ def _announce(
             later = announce and item_id in shown and shown[item_id].status == "processing"
             store.items.set_fresh(track.name, item_id, export=False, announce=later)
     news = [item for item in items if item.id in fresh and fresh[item.id][1] and item.status != "processing"]
+    announced = {item.id for item in news}
+    for stored in window:
+        if stored.id in announced:
+            store.items.save(replace(stored, announced=True))
     if news and track.run.output:
         merged = [member.source for member in members]
         for message in item_messages(track.source, channel_of(track), news, track.run.started, merged):

@@ -41,7 +41,7 @@ class Extractor:
     async def extract_due(self, track: Track) -> None:
         """One attempt at each item that needs one and will be published."""
         config, tried = extraction_config(track), set[str]()
-        # An article can change its item's date or verdict, and so bring another item into the feed.
+        # An article can change its item's verdict, and so bring another item into the feed.
         while due := self._plan(track, config, tried):
             await self._run(track, due, config)
 
@@ -49,8 +49,20 @@ class Extractor:
         await self._run(track, _by_host(items), extraction_config(track), overwrite)
 
     def _plan(self, track: Track, config: str, tried: set[str]) -> dict[str, deque[str]]:
-        window = track.window()
-        needy = [stored for stored in window if needs_attempt(track, stored, config)]
+        window, needy = [], []
+        # Items that wait are expected to take a place. The more that did not, the further ahead we look.
+        places = track.capacity
+        spare = max(0, len(tried) - places) // 2
+        for stored in track.run.store.items.in_order(track.name):
+            window.append(stored)
+            if wanted := needs_attempt(track, stored, config):
+                needy.append(stored)
+            if stored.verdict == "waiting" and wanted and stored.id not in tried and spare:
+                spare -= 1
+            elif stored.verdict == "shown" or (wanted and stored.id not in tried):
+                places -= 1
+            if not places:
+                break
         # A stale community rule may be mended at any time, with no change to the config.
         track.state.unfinished = bool(needy) or any(map(stale_community_rule, window))
         due = [stored for stored in needy if stored.id not in tried]

@@ -1,60 +1,64 @@
 """Putting a listing's entries in the store: new items, edits in place, and items that have left."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime, timedelta
 
 from feedscrape.items import Entry
 from feedscrape.running.context import Track
-from feedscrape.store.identity import Sighting, new_id, recognise, sightings
+from feedscrape.store.identity import Sighting, new_id, recognise, short_key, sightings
 from feedscrape.store.state import AddressState, Inherited, Progress, StoredItem
 
 ACTIVITY_DAYS = 30
 _ARRIVALS = 20  # kept, to judge what silence is unusual
+# These go empty through a stale selector far more often than through an edit.
+_NEVER_EMPTIED = ("title", "link")
 
 
-def take_in(
-    track: Track, key: str, entries: Sequence[Entry], *, first_page: int = 0, fared: Sequence[Inherited] = ()
-) -> AddressState:
-    """`key` names the address that listed them, and `first_page` counts those on its first page.
+@dataclass(slots=True)
+class Batch:
+    """What one address lists."""
 
-    For a merge, `fared` runs beside `entries`.
-    """
-    items, state, root = track.run.store.items, track.state, track.root
-    first_read = key not in state.addresses
-    address = state.addresses.setdefault(key, AddressState())
-    inheritance = dict(zip(map(id, entries), fared, strict=False))
-    listing = sightings(entries, root)
-    stored = items.candidates(track.name, key, [seen.marks for seen in listing])
-    address.renumbers = recognise(listing, stored, key, renumbers=address.renumbers)
+    key: str  # of the address
+    entries: Sequence[Entry]
+    first_page: int = 0  # how many of them are on its first page, if it has more
+    partial: bool = False  # it may list more, so an item that is missing has not left
+    faulty: bool = False  # it was read with a problem, so a field that is empty was not emptied
+    reconfigured: bool = False  # it is the first under a new config, which may read dates differently
+    fared: Sequence[Inherited] = ()  # for a merge, beside `entries`
+
+
+def take_in(track: Track, batch: Batch) -> None:
+    """Call it inside a transaction."""
+    items, state = track.run.store.items, track.state
+    first_read = batch.key not in state.addresses
+    address = state.addresses.setdefault(batch.key, AddressState())
+    inheritance = dict(zip(map(id, batch.entries), batch.fared, strict=False))
+    listing = sightings(batch.entries, track.root)
+    stored = items.candidates(track.name, batch.key, [seen.marks for seen in listing])
+    address.renumbers = recognise(listing, stored, batch.key, renumbers=address.renumbers, redated=batch.reconfigured)
 
     known = [(position, seen.item) for position, seen in enumerate(listing) if seen.item]
+    # On an address's first read, only what is above an item that we have can be news.
     restored = any(item.listed and not item.address for _, item in known)
-    # Below the last known item, these are a backlog and not news: what a feed cut to `max_items` could not
-    # restore, and what is on pages that were not read before.
-    cut = restored and track.source.output.max_items is not None
-    last_known, oldest = known[-1] if known else (len(listing), None)
-    backlog_from = max(last_known + 1, 0 if cut else first_page or len(listing))
+    news_before = len(listing) if restored or not first_read else known[0][0] if known and not batch.fared else 0
     arrived = 0
     for position, seen in enumerate(listing):
         inherited = inheritance.get(id(seen.entry))
         if seen.item:
-            _update(track, seen.item, seen, key, inherited)
+            _update(track, seen.item, seen, batch, inherited)
             continue
-        backlog = position >= backlog_from
-        first_seen = oldest.first_seen - timedelta(seconds=1) if oldest and backlog else track.run.started
-        item_id = new_id(seen, lambda candidate: items.has(track.name, candidate), root)
-        item = StoredItem(track.name, item_id, seen.entry, seen.marks, first_seen, position, key)
-        item.shared_link, item.inherited = seen.shared_link, inherited
-        item.postdated = _ahead(seen.entry, track.run.started)
-        track.place(item)
-        items.set_fresh(track.name, item_id, export=True, announce=not backlog and (restored or not first_read))
-        count_activity(track, item)
+        backlog = state.cut_off.get(short_key(seen.marks))
+        if known and position > known[-1][0] and position >= batch.first_page > 0:  # on a page not read before
+            backlog = known[-1][1].first_seen - timedelta(seconds=1)
+        item = _add(track, seen, batch.key, position, backlog or track.run.started, inherited)
+        news = not backlog and position < news_before and (inherited is None or inherited.news)
+        items.set_fresh(track.name, item.id, export=not backlog, announce=news)
         arrived += 1
 
-    still_listed = {seen.item.id for seen in listing if seen.item}
-    for item in stored:
-        if item.listed and item.address == key and item.id not in still_listed:
+    still_listed = {item.id for _, item in known}
+    for item in () if batch.partial else stored:
+        if item.listed and item.address == batch.key and item.id not in still_listed:
             item.listed = False
             track.place(item)
     state.unfinished |= state.dirty
@@ -62,7 +66,6 @@ def take_in(
         track.new_items += arrived
         track.event("new", f"{arrived} new item{'s' * (arrived > 1)}")
         state.arrivals = sorted({*state.arrivals, track.run.started})[-_ARRIVALS:]
-    return address
 
 
 def release_strays(track: Track) -> None:
@@ -71,29 +74,47 @@ def release_strays(track: Track) -> None:
         if item.address not in track.state.addresses:
             item.listed = False
             track.place(item)
-    track.state.strays = False
+    track.state.strays, track.state.cut_off = False, {}
 
 
-def _update(track: Track, item: StoredItem, seen: Sighting, key: str, inherited: Inherited | None) -> None:
-    if item.listed and item.address != key and item.address in track.state.addresses:
+def _add(
+    track: Track, seen: Sighting, address: str, position: int, first_seen: datetime, inherited: Inherited | None
+) -> StoredItem:
+    item_id = new_id(seen, lambda candidate: track.run.store.items.has(track.name, candidate), track.root)
+    item = StoredItem(track.name, item_id, seen.entry, seen.marks, first_seen, position, address)
+    item.shared_link, item.inherited = seen.shared_link, inherited
+    item.postdated = _ahead(seen.entry, track.run.started)
+    track.place(item)
+    count_activity(track, item)
+    return item
+
+
+def _update(track: Track, item: StoredItem, seen: Sighting, batch: Batch, inherited: Inherited | None) -> None:
+    if item.listed and item.address != batch.key and item.address in track.state.addresses:
         return  # two addresses list it; the first keeps it, or each would undo the other's edits
     unchanged = (item.marks, item.shared_link, item.inherited) == (seen.marks, seen.shared_link, inherited)
-    if item.listed and item.address == key and unchanged:
+    if item.listed and item.address == batch.key and unchanged and not batch.reconfigured:
         return
-    old, new = item.entry, seen.entry
     if item.verdict == "expired":
         item.verdict, item.progress = "waiting", Progress()
     if seen.marks.link != item.marks.link and not item.extracted:
         item.progress = Progress()
-    # A field that stops being read is a stale selector far more often than an edit.
-    new = replace(new, title=new.title or old.title, link=new.link or old.link)
-    if new.published is None or (new.relative_date and old.published):
-        new.published, new.relative_date = old.published, old.relative_date
-    if new.published != old.published:
-        item.postdated = _ahead(new, track.run.started)
-    item.entry, item.marks, item.inherited = new, seen.marks, inherited
-    item.address, item.listed, item.shared_link = key, True, seen.shared_link
+    entry = _edited(item.entry, seen.entry, faulty=batch.faulty)
+    if entry.published != item.entry.published:
+        item.postdated = _ahead(entry, track.run.started)
+    item.entry, item.marks, item.inherited = entry, seen.marks, inherited
+    item.address, item.listed, item.shared_link = batch.key, True, seen.shared_link
     track.place(item)
+
+
+def _edited(old: Entry, new: Entry, *, faulty: bool) -> Entry:
+    kept = (key.name for key in fields(Entry) if key.name != "relative_date") if faulty else _NEVER_EMPTIED
+    entry = replace(new, **{name: getattr(old, name) for name in kept if not getattr(new, name)})
+    if faulty:
+        entry.fields = old.fields | new.fields
+    if new.published is None or (new.relative_date and old.published):
+        entry.published, entry.relative_date = old.published, old.relative_date
+    return entry
 
 
 def _ahead(entry: Entry, now: datetime) -> bool:

@@ -65,10 +65,10 @@ class Job:
         hide_secrets(config.secrets for config in configs.values())
         chosen = self._chosen(configs)
         sources = [config for config in chosen if isinstance(config, Source)]
-        members = {name for source in sources for name in source.merge} - {config.name for config in chosen}
-        resting = [config for name in members if isinstance(config := configs.get(name), Source)]
+        members = {name for source in sources for name in source.merge} - {source.name for source in sources}
+        resting = [configs[name] for name in members]
         crawl = self.crawl = Crawl(
-            self.run, sources, resting=resting, pipelines=pipelines, fetch=self.fetch, on_new=on_new
+            self.run, sources, resting=resting, urgent=self.only, pipelines=pipelines, fetch=self.fetch, on_new=on_new
         )
         if self.interrupted:
             crawl.stop()

@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from feedscrape.config.models import Format, Source
 from feedscrape.digests import digest
-from feedscrape.items import Extraction, Feed, Hints, Listing, Page
+from feedscrape.items import Article, Extraction, Feed, Hints, Listing, Page
 
 if TYPE_CHECKING:
     from feedscrape.article.rules.library import RuleLibrary
 
-_LONGER_THAN_A_STUB = 1500  # characters
-_OPENING = 400  # characters, in which an article shows what it is about
+_STUB = 1500  # characters
+_SHORTEST_TITLE = 8  # characters; any text may seem to speak of a shorter one
 _IMAGE_ADDRESS = re.compile(r'<img\b[^>]*?\ssrc="([^"]*)')
 
 
@@ -31,18 +30,18 @@ def read(page: Page, source: Source, now: datetime, known: frozenset[str], was: 
     return listing
 
 
-def extract(page: Page, source: Source, library: "RuleLibrary", hints: Hints) -> tuple[Extraction, str | None]:
-    """The extraction, and a digest of its body unless that is plainly this item's own article."""
+def extract(page: Page, source: Source, library: "RuleLibrary", hints: Hints) -> tuple[Extraction, str, bool]:
+    """The extraction, a digest of its body, and whether that speaks of the item's title."""
     from feedscrape.article.extraction import extract_page
     from feedscrape.article.walls import about
 
     extraction = extract_page(page, source, library, hints)
     article = extraction.article
-    opening = replace(article, text=article.text[:_OPENING])
-    if len(article.text) > _LONGER_THAN_A_STUB and hints.title and about(hints.title, opening):
-        return extraction, None
+    # A paywall's stub has the right headline too, so the headline counts only above a long text.
+    opening = Article(title=article.title if len(article.text) > _STUB else None, text=article.text[:_STUB])
+    on_topic = hints.title is not None and len(hints.title) >= _SHORTEST_TITLE and about(hints.title, opening)
     # A comic's pages may differ only in their image.
-    return extraction, digest(article.text, *_IMAGE_ADDRESS.findall(article.html)[:3])
+    return extraction, digest(article.text, *_IMAGE_ADDRESS.findall(article.html)[:3]), on_topic
 
 
 def render(feed: Feed, formats: Sequence[Format]) -> dict[Format, bytes]:

@@ -32,7 +32,8 @@ def prepare(track: Track) -> None:
 
 def _reconfigure(track: Track) -> None:
     state = track.state
-    state.private, state.members = track.source.output.private, ""
+    state.members = ""
+    state.private |= track.source.output.private  # at once; the way back waits until its files are public
     if (reading := track.fingerprint(*_READING)) != state.reading:
         keys = {address_key(track, url) for url in track.source.url}
         state.strays = state.strays or bool(state.addresses.keys() - keys)
@@ -40,7 +41,7 @@ def _reconfigure(track: Track) -> None:
         for address in state.addresses.values():
             address.read_at = address.body = None
             address.usual = []
-        state.reading, state.checked_at, state.failures = reading, None, 0
+        state.reading, state.checked_at, state.failures, state.forced_private = reading, None, 0, None
     if (viewing := track.fingerprint(*_VIEWING)) != state.viewing:
         state.viewing, state.counts, state.walls, state.boilerplate = viewing, {}, [], []
         hidden = 0

@@ -1,25 +1,21 @@
-"""Checking a source: fetching each of its addresses, following its pages, and committing what they list."""
+"""Checking a source: fetching each of its addresses, and committing what they list."""
 
 from dataclasses import fields, replace
 from datetime import timedelta
 
-from feedscrape import limits
 from feedscrape.digests import digest
-from feedscrape.fetching.wants import FetchError, Want
-from feedscrape.items import Channel, Listing, Page, Problem, ReadError
-from feedscrape.markup.addresses import canonical, server_of
+from feedscrape.fetching.wants import FetchError
+from feedscrape.items import Channel, Problem, ReadError
+from feedscrape.markup.addresses import server_of
 from feedscrape.reporting.health import judge_listing, moved_problem
-from feedscrape.running import jobs
 from feedscrape.running.context import Track
-from feedscrape.running.intake import release_strays, take_in
-from feedscrape.running.worker import JobError
-from feedscrape.store.identity import mark
+from feedscrape.running.intake import Batch, release_strays, take_in
+from feedscrape.running.paging import NO_LISTING, follow, listing_want, read_page, unread
 from feedscrape.store.state import AddressState
 
 # Some servers answer 304 for ever, so validators are trusted only this long.
 _TRUST_VALIDATORS = timedelta(hours=24)
-_DEFAULT_PAGES = 3
-_NO_LISTING = (FetchError, ReadError, JobError)
+_SHRUNK = ("count", "feed-cut-off")  # problems that mean that entries are missing
 
 
 def address_key(track: Track, url: str) -> str:
@@ -34,9 +30,9 @@ async def check(track: Track) -> None:
         try:
             async with track.run.gate(server_of(url)):
                 problems += await _read_address(track, url)
-        except _NO_LISTING as error:
+        except NO_LISTING as error:
             errors.append(error)
-            problems.append(_unread(track, url, error, f"unread:{address_key(track, url)}"))
+            problems.append(unread(track, url, error, f"unread:{address_key(track, url)}"))
     nothing_read = len(errors) == len(urls)
     if nothing_read:
         problems = [replace(problem, level="failed") for problem in problems]
@@ -63,78 +59,28 @@ async def _read_address(track: Track, url: str) -> list[Problem]:
     if page.status == 304 or (trusted and body == known.body):
         return problems
 
-    listing = await _read(track, page, known)
-    validators = page.etag, page.last_modified, body
+    listing = await read_page(track, page, known.kind)
+    validators: tuple[str | None, ...] = page.etag, page.last_modified, body
     page.body = b""
-    # An index of sitemaps may stay the same while its parts change.
-    complete, first_page = not listing.parts, len(listing.entries)
-    if failure := await _follow(track, listing, page.url, known):
-        problems.append(failure)
-        complete = False
+    batch = Batch(key, listing.entries, len(listing.entries), reconfigured=known.kind is not None and not known.read_at)
+    # Known items show that nothing was missed, unless a page failed last time or the config has changed.
+    followed = await follow(track, listing, page.url, caught_up=trusted and known.body is not None)
+    if followed.failure or listing.parts:  # an index of sitemaps may stay the same while its parts change
+        validators = None, None, None
     with run.store.transaction():
-        address = take_in(track, key, listing.entries, first_page=first_page)
-        address.etag, address.last_modified, address.body = validators if complete else (None, None, None)
-        address.read_at, address.kind = run.started, listing.kind
-        address.problems = listing.problems + judge_listing(listing, address, source, run.started)
+        known.problems = listing.problems + judge_listing(listing, known, source, run.started)
+        # A listing that has shrunk by mistake must not empty a long feed, or let `history` erase anything.
+        shrunk = any(problem.kind in _SHRUNK for problem in known.problems) and (source.history or not listing.entries)
+        batch.partial = bool(shrunk or followed.stopped_at_known or followed.failure)
+        batch.faulty = bool(known.problems)
+        take_in(track, batch)
+        known.etag, known.last_modified, known.body = validators
+        # The day after a whole read, all pages are read again.
+        known.read_at, known.kind = known.read_at if followed.stopped_at_known else run.started, listing.kind
+        track.state.addresses[key] = replace(known, renumbers=track.state.addresses[key].renumbers)
         _keep_channel(track, listing.channel, main=url == source.url[0])
         track.save()
-    return problems
-
-
-async def _read(track: Track, page: Page, known: AddressState) -> Listing:
-    run = track.run
-    links = run.store.items.listed_links(track.name) if known.kind else frozenset()
-    return await run.workers.call(limits.SOURCE_SECONDS, jobs.read, page, track.source, run.started, links, known.kind)
-
-
-async def _follow(track: Track, listing: Listing, url: str, known: AddressState) -> Problem | None:
-    """Add the entries of further pages to `listing`, up to items that we have, a loop or `max_pages`."""
-    records = track.source.records
-    most = records.max_pages if records else _DEFAULT_PAGES
-    visited = {canonical(url)}
-    # After a page failed, or the config changed, known items do not show that nothing was missed.
-    caught_up = known.body is not None
-    waiting = [*listing.parts, *_next_page(track, listing, caught_up)]
-    pages = 0 if listing.parts else 1
-    while waiting and pages < most:
-        if canonical(url := waiting.pop(0)) in visited:
-            continue
-        visited.add(canonical(url))
-        pages += 1
-        try:
-            page = await track.run.transport.fetch(listing_want(track, url, first=False))
-            more = await _read(track, page, AddressState())
-        except _NO_LISTING as error:
-            if _is_past_the_end(error) and (listing.entries or waiting):
-                continue
-            if not listing.entries:
-                raise
-            return _unread(track, url, error, "unread:page")
-        visited.add(canonical(page.url))
-        listing.entries += more.entries
-        waiting += [*more.parts, *_next_page(track, more, caught_up)]
-    return None
-
-
-def _is_past_the_end(error: Exception) -> bool:
-    """Many sites link one page past their last."""
-    if isinstance(error, ReadError):
-        return error.problem.kind in ("no-records", "empty-page")
-    return isinstance(error, FetchError) and error.status == 404
-
-
-def _next_page(track: Track, listing: Listing, caught_up: bool) -> list[str]:
-    if not (listing.next_page and listing.entries):
-        return []
-    # The last entry decides, since the first may be pinned.
-    if caught_up and track.run.store.items.knows(track.name, mark(listing.entries[-1], track.root)):
-        return []
-    return [listing.next_page]
-
-
-def listing_want(track: Track, url: str, *, first: bool) -> Want:
-    want, records = Want(url, track.source, "source" if first else "listing"), track.source.records
-    return replace(want, browser=records.browser, scroll=records.scroll, wait_for=records.wait_for) if records else want
+    return [*problems, followed.failure] if followed.failure else problems
 
 
 def _keep_channel(track: Track, channel: Channel, *, main: bool) -> None:
@@ -145,12 +91,3 @@ def _keep_channel(track: Track, channel: Channel, *, main: bool) -> None:
         channel = replace(old, **{key.name: value for key in fields(channel) if (value := getattr(channel, key.name))})
     if channel != old:
         track.state.channel, track.state.dirty = channel, True
-
-
-def _unread(track: Track, url: str, error: Exception, kind: str) -> Problem:
-    shown = track.portable(url)
-    if isinstance(error, FetchError):
-        return Problem(kind, f"{shown}: {error.text}", error.advice)
-    if isinstance(error, ReadError):
-        return Problem(kind, error.problem.text, error.problem.advice)
-    return Problem(kind, f"{shown} could not be read: {error}", "Simplify its selectors, or report the page.")

@@ -1,6 +1,7 @@
 """A published JSON feed says enough about its items to rebuild a lost or outdated store."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from feedscrape.exporters.files import file_name
@@ -9,7 +10,11 @@ from feedscrape.markup.parsing import html_to_text
 from feedscrape.running.attempts import ATTEMPTS
 from feedscrape.running.context import Track
 from feedscrape.running.intake import count_activity
+from feedscrape.running.privacy import RESTORED
+from feedscrape.store.identity import short_key
 from feedscrape.store.state import Extracted, Inherited, Marks, Progress, StoredItem
+
+_LONG_ENOUGH = timedelta(days=1)
 
 
 def restore_notes(stored: StoredItem, item: Item) -> dict[str, Any]:
@@ -22,11 +27,20 @@ def restore_notes(stored: StoredItem, item: Item) -> dict[str, Any]:
         "position": stored.position,
         "shared": stored.shared_link,
         "postdated": stored.postdated,
+        "undated": stored.entry.published is None,
         "config": stored.progress.config,
         "member": stored.inherited and stored.inherited.member,
         "link": stored.entry.link != item.link and stored.entry.link,
     }
     return {key: value for key, value in notes.items() if value}
+
+
+def cut_off_notes(track: Track, window: Sequence[StoredItem]) -> dict[str, Any]:
+    """For a full feed's last item: the listed entries that it has no room for, which must not return as new."""
+    inside = {stored.id for stored in window}
+    beyond = track.run.store.items.listed_before(track.name, window[-1].sort_at)
+    keys = sorted(short_key(stored.marks) for stored in beyond if stored.id not in inside)
+    return {"cut_off": " ".join(keys)} if keys else {}
 
 
 def restore(track: Track) -> None:
@@ -43,13 +57,18 @@ def restore(track: Track) -> None:
     try:
         channel, published = read_items((folder.path / name).read_bytes(), track.name)
         missing = [_stored(item, track) for item in published if not items.has(track.name, item.id)]
-    except (ValueError, KeyError, TypeError):
+        cut_off = [key for item in published for key in item.restore.get("cut_off", "").split()]
+    except (ValueError, KeyError, TypeError, AttributeError):
         return  # not one of ours; it is replaced like any other
     for stored in missing:
         track.place(stored)
         count_activity(track, stored)
     state.channel = state.channel or channel
+    if name != file_name(track.name, "json") and not state.files and (track.source.secrets or track.source.merge):
+        state.private, state.forced_private = True, None if track.source.output.private else RESTORED
     if missing:
+        before = min(datetime.fromtimestamp(min(stored.sort_at for stored in missing), UTC), track.run.started)
+        state.cut_off = dict.fromkeys(cut_off, before - timedelta(seconds=1))
         state.strays, state.checked_at, state.members = True, None, ""
         for address in state.addresses.values():
             address.read_at = None
@@ -59,9 +78,10 @@ def _stored(item: Item, track: Track) -> StoredItem:
     notes = item.restore
     own, link, title, date, text = notes["marks"]
     entry = Entry(own, item.title, notes.get("link", item.link if link else None), item.summary)
-    for name in ("author", "contributors", "published", "updated", "image", "categories", "enclosures", "fields"):
+    for name in ("author", "contributors", "updated", "image", "categories", "enclosures", "fields"):
         setattr(entry, name, getattr(item, name))
     entry.extensions, entry.content = item.extensions, None if item.method and not track.source.merge else item.content
+    entry.published = None if notes.get("undated") else item.published
     first_seen = datetime.fromisoformat(notes["seen"])
     stored = StoredItem(track.name, item.id, entry, Marks(own, link, title, date, text, ""), first_seen, 0)
     stored.position, stored.shared_link = int(notes.get("position", 0)), bool(notes.get("shared"))
@@ -72,11 +92,14 @@ def _stored(item: Item, track: Track) -> StoredItem:
     elif item.status == "failed":
         progress.attempts, progress.gave_up = ATTEMPTS, True
         progress.error = Problem("page", "it had failed before the store was restored")
+    elif item.status == "processing" and track.run.started - first_seen > _LONG_ENOUGH:
+        progress.attempts = ATTEMPTS - 1  # or with no store on any run, it would be tried for ever
     elif item.status == "done" and item.final_url:
         html = item.content or "" if item.method else ""
         article = Article(html, "", item.title, item.author, item.published, None, item.image)
         article.summary = html_to_text(item.summary or "") or None
         length = len(html) if item.method else 0  # it has already won against the feed's own text
         stored.extracted = Extracted(article, first_seen, item.final_url, Trace(item.method, item.rule), length)
+        stored.extracted.on_topic = bool(item.method)
         progress.attempts, progress.succeeded = 1, True
     return stored

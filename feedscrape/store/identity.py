@@ -60,8 +60,13 @@ def sightings(entries: Iterable[Entry], root: str = "") -> list[Sighting]:
     return list(distinct.values())
 
 
-def recognise(listing: Sequence[Sighting], stored: Sequence[StoredItem], address: str, *, renumbers: bool) -> bool:
-    """Set `item` on the entries seen before. Returns whether the source is now known to pass ids around."""
+def recognise(
+    listing: Sequence[Sighting], stored: Sequence[StoredItem], address: str, *, renumbers: bool, redated: bool = False
+) -> bool:
+    """Set `item` on the entries seen before. Returns whether the source is now known to pass ids around.
+
+    With `redated`, the same printed dates may have been read differently.
+    """
     free = {item.id: item for item in stored}
 
     def pair(key: Key, plausible: Callable[[Sighting, StoredItem], bool] = lambda seen, item: True) -> None:
@@ -97,6 +102,9 @@ def recognise(listing: Sequence[Sighting], stored: Sequence[StoredItem], address
     def moved(seen: Sighting, item: StoredItem) -> bool:
         return item.listed and item.address == address and labels[seen.marks.title, seen.marks.date] == 1
 
+    def reread(seen: Sighting, item: StoredItem) -> bool:
+        return item.listed and (redated or None in (seen.marks.date, item.marks.date))
+
     pair(lambda marks: (marks.own, marks.link, marks.date, marks.text))
     pair(lambda marks: (marks.link, marks.date, marks.text) if marks.link or marks.date else None, _id_is_gone(listing))
     pair(lambda marks: (marks.own, marks.link, marks.title, marks.date))
@@ -109,6 +117,7 @@ def recognise(listing: Sequence[Sighting], stored: Sequence[StoredItem], address
     pair(lambda marks: marks.own, own_id_decides)
     labels = Counter((seen.marks.title, seen.marks.date) for seen in listing)
     pair(lambda marks: (marks.title, marks.date) if marks.date else None, moved)
+    pair(lambda marks: (marks.own, marks.link, marks.text), reread)
     return renumbers
 
 
@@ -127,6 +136,11 @@ def _reuses_link(new: Marks, old: Marks, *, alone: bool) -> bool:
 
 def _both_differ(one: str | None, other: str | None) -> bool:
     return one is not None and other is not None and one != other
+
+
+def short_key(marks: Marks) -> str:
+    """Enough to tell, among one listing's entries, those that were listed before."""
+    return digest(marks.link, marks.title)[:10]
 
 
 def new_id(seen: Sighting, taken: Callable[[str], bool], root: str = "") -> str:

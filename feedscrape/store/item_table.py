@@ -50,15 +50,15 @@ class ItemTable:
         )
         return [decode(StoredItem, data) for (data,) in found]
 
-    def window(self, source: str, size: int) -> list[StoredItem]:
-        """The newest `size` shown items, and those among them that wait for their full text."""
-        items = []
-        for item in self._select(source, f"verdict IN ('shown', 'waiting') {_NEWEST_FIRST}"):
-            items.append(item)
-            size -= item.verdict == "shown"
-            if size <= 0:
-                break
-        return items
+    def in_order(self, source: str) -> Iterator[StoredItem]:
+        """The items that are shown, or wait for their full text; newest first."""
+        return self._select(source, f"verdict IN ('shown', 'waiting') {_NEWEST_FIRST}")
+
+    def listed_before(self, source: str, moment: float) -> Iterator[StoredItem]:
+        """The listed items that are not hidden and sort no later than `moment`."""
+        return self._select(
+            source, "listed_by IS NOT NULL AND +verdict IN ('shown', 'waiting') AND +sort_at <= ?", moment
+        )
 
     def listed(self, source: str) -> list[StoredItem]:
         return list(self._select(source, "listed_by IS NOT NULL"))

@@ -31,7 +31,8 @@ class Extracted:
     final_url: str | None = None
     trace: Trace = field(default_factory=Trace)
     length: int = 0  # characters of text
-    body: str | None = None  # a digest of the text, if it may be a wall that other items share
+    body: str | None = None  # a digest of the text: a wall gives different items the same one
+    on_topic: bool = False  # the text speaks of the item's title
     blocks: list[int] = field(default_factory=list)
     media: Enclosure | None = None  # the link was a file, not a page
 
@@ -59,6 +60,7 @@ class Inherited:
     final_url: str | None
     method: Method | None
     rule: str | None
+    news: bool = False  # its own source announced it, or will
 
 
 @dataclass(slots=True)
@@ -77,6 +79,7 @@ class StoredItem:
     superseded: Extracted | None = None  # brought back if `extracted` proves to be a wall
     progress: Progress = field(default_factory=Progress)
     inherited: Inherited | None = None
+    announced: bool = False  # it was news when it was published, whether or not anyone listens
     # The outcome of `view`, kept so that a feed is read without going through the whole history.
     verdict: Verdict = "waiting"
     sort_at: float = 0
@@ -128,6 +131,7 @@ class SourceState:
 
     addresses: dict[str, AddressState] = field(default_factory=dict)
     strays: bool = False  # some items may be listed by no present address: restored, or of a removed `url`
+    cut_off: dict[str, datetime] = field(default_factory=dict)  # after a restore: entries that the feed had no room for
     channel: Channel | None = None  # None until the source has been read
     checked_at: datetime | None = None
     failures: int = 0  # checks in a row that read nothing
@@ -142,6 +146,7 @@ class SourceState:
     members: str = ""  # a digest of the members' revisions
     token: str | None = None  # the unguessable part of private file names
     private: bool = False
+    forced_private: str | None = None  # why, if its config does not say so
 
     check_problems: list[Problem] = field(default_factory=list)
     output_problems: list[Problem] = field(default_factory=list)

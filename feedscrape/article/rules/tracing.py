@@ -70,7 +70,7 @@ class Tracer:
 
     def stale(self, rule: Rule, what: str, *, harmless: bool = False) -> None:
         text = f"{rule.origin}: the rule `{rule.text}` is stale: {what}"
-        advice = "Run `feedscrape extract` on an article to see what matches, and mend the rule."
+        advice = "Mend the rule; `feedscrape extract ADDRESS --site NAME` shows what matches."
         if not self.is_own(rule):
             file = rule.origin.rpartition(":")[0].rpartition("/")[2]
             advice = f"Replace it by writing records/rules/{file}, or set `fulltext.community_rules: false`."
