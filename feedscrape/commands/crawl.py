@@ -33,7 +33,7 @@ class Command(base.Base, scrapy.commands.BaseRunSpiderCommand):
 
         # By default the collector walks every source's config and state again and again.
         gc.freeze()
-        gc.set_threshold(20_000)
+        gc.set_threshold(10_000)
         given: dict[str, str] = opts.spargs
         if args != ["feeds"]:
             raise Fatal(f"The only spider is `feeds`. To run one source: crawl feeds -a only={args[0]}")

@@ -82,6 +82,7 @@ class Extractor:
                         await self._pipelines(item)
                         timed_out = isinstance(item.outcome, FetchError) and item.outcome.kind == "timeout"
                         self._timeouts[host] = self._timeouts[host] + 1 if timed_out else 0
+                item.outcome = None  # Scrapy keeps a dropped item in a reference cycle
                 self.finished += 1
 
         self.queued += sum(map(len, due.values()))

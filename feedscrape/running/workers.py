@@ -62,7 +62,7 @@ class Workers:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._most = min(cores, _MOST_WORKERS)
         self._workers: dict[_Worker, asyncio.Task[None]] = {}
-        self._waiting: deque[_Job] = deque()
+        self._waiting: dict[object, deque[_Job]] = {}  # by function; they take turns, so no stage falls behind
         self._impatience: asyncio.TimerHandle | None = None
 
     async def call(self, seconds: float, function: Callable[P, T], *arguments: P.args, **_: P.kwargs) -> T:
@@ -70,7 +70,7 @@ class Workers:
         request = pickle.dumps((function, arguments, seconds), pickle.HIGHEST_PROTOCOL)
         job = _Job(LENGTH.pack(len(request)) + request, seconds, asyncio.get_running_loop().create_future())
         del request
-        self._waiting.append(job)
+        self._waiting.setdefault(function, deque()).append(job)
         self._dispatch()
         outcome: T = await job.result
         if isinstance(outcome, Exception):
@@ -90,15 +90,22 @@ class Workers:
             worker = min(self._workers, key=lambda worker: len(worker.jobs) if worker.writer else _DEPTH)
             if not worker.writer or len(worker.jobs) >= _DEPTH:
                 break
-            if not (job := self._waiting.popleft()).result.done():
+            if not (job := self._next()).result.done():
                 worker.jobs.append(job)
                 worker.writer.write(job.request)
         if self._waiting and len(self._workers) < self._most:
-            if overdue or len(self._waiting) >= _WORTH_A_WORKER * len(self._workers):
+            if overdue or sum(map(len, self._waiting.values())) >= _WORTH_A_WORKER * len(self._workers):
                 worker = _Worker()
                 self._workers[worker] = asyncio.create_task(self._listen(worker))
             elif not self._impatience:
                 self._impatience = asyncio.get_running_loop().call_later(_PATIENCE, self._lose_patience)
+
+    def _next(self) -> _Job:
+        queue = self._waiting.pop(function := next(iter(self._waiting)))
+        job = queue.popleft()
+        if queue:
+            self._waiting[function] = queue
+        return job
 
     def _lose_patience(self) -> None:
         self._impatience = None
@@ -125,7 +132,8 @@ class Workers:
             _settle(jobs.popleft(), JobError(f"its worker process died twice ({cause}), perhaps for lack of memory"))
         elif jobs:
             jobs[0].crashes += 1
-        self._waiting.extendleft(reversed(jobs))
+        if jobs:
+            self._waiting.setdefault(None, deque()).extend(jobs)
 
 
 def _settle(job: _Job, outcome: object) -> None:
