@@ -33,6 +33,10 @@ TEMPLATES = {
     "lines, dates last": "{A} ({date})<br>",
     "a date inside the link": '<p><a href="{link}"><span>{date}</span> {title}</a></p>',
     "a calendar leaf": "<div><div><b>1{day}</b><i>2026-05</i></div><h4>{A}</h4></div>",
+    "a leaf in lines": "<div><p>1{day}<br>May<br>2026</p><div>{A}</div></div>",
+    "dates on lines of their own": "{date}<br>{A}<br><br>",
+    "labelled dates": "<p><b>{A}</b><br>Submitted: 1 March 2026<br>Filed: {date}</p>",
+    "a date spread over links": '<div><h2>{A}</h2><p><a href="/05/">May</a> 1{day}, <a href="/y">2026</a></p></div>',
     "dates over the records": "<h3>{date}</h3><ul><li>{A}</li></ul>",
     "cut titles": '<p><a href="{link}" title="{title}">{title:.20}...</a> {date}</p>',
     "microformats": '<div class="h-entry"><span class="p-name">{title}</span><a class="u-url" href="{link}">'
@@ -117,6 +121,8 @@ def test_a_date_in_the_link_serves_where_none_is_printed():
         ("{}", "<h3>{}</h3>", "<p>{}</p>"),
         ("{}", "<p><b>{}</b></p>", "<ul><li>{}</li></ul>"),
         ("<dl>{}</dl>", "<dt>{}</dt>", "<dd>{}</dd>"),
+        ("{}", "<b>{}</b><br>", "{}<br>"),
+        ("{}", '<div><h4><a href="#day">{}</a></h4></div>', "<div><p>{}</p></div>"),
         ("<table>{}</table>", "<tr><td colspan=2>{}", "<tr><td>{}<td>Notice"),
     ],
 )
@@ -124,6 +130,76 @@ def test_a_date_stands_over_several_records(wrapper, over, record):
     second = '<a href="{link}-b">More on this: {title}</a>'
     listing = read(listing_of(wrapper, over.format("{date}") + record.format(A) + record.format(second)))
     assert (column(listing, "link")[::2], days(listing)) == (LINKS, [13, 13, 14, 14, 15, 15, 16, 16])
+
+
+def links_in(html):
+    return [entry.link for entry in find_records(html, URL)]
+
+
+def test_the_rows_of_each_days_table_are_the_records():
+    rows = "".join(f'<tr><td>26-{{n}}{k}<td><a href="/{{n}}{k}.pdf">State v. Reed {{n}}{k}</a>' for k in range(3))
+    entries = find_records(site(repeat(f"<table><caption>{{date}}</caption>{rows}</table>")), URL)
+    assert [entry.published.day for entry in entries] == [day for day in (13, 14, 15, 16) for _ in range(3)]
+
+
+def test_a_cases_name_is_its_title():
+    row = '<tr><td>{date}<td><a href="{link}">26-10{n}</a><td>Reed v. Pier {n}<td>Affirmed in part, on the ground {n}'
+    titles = [entry.title for entry in find_records(listing_of("<table>{}</table>", row), URL)]
+    assert titles == [f"Reed v. Pier {n}" for n in range(1, 5)]
+
+
+def test_a_menu_in_the_same_markup_is_no_part_of_the_list():
+    menu = "".join(f'<tr><td><img src="dot.gif"><td><a href="/m{n}">Harbour office {n}</a>' for n in range(20))
+    rows = repeat(f"<tr><td>{{date}}<td>{A}")
+    assert links_in(f"<table><tr><td><table>{menu}</table><td><table>{rows}</table></table>") == LINKS
+
+
+def test_a_short_dated_list_beats_a_long_bare_one():
+    two = "".join(f'<p><a href="story-{n}">{TITLES[n]}</a> {n} May 2026</p>' for n in (1, 2))
+    assert links_in(site(f"<div class=a>{two}</div><div class=b><ul>{OTHERS}</ul></div>")) == LINKS[:2]
+
+
+def test_a_pager_closes_the_list():
+    lines = repeat(f"<li>{A}</li>")
+    assert links_in(site(f"<div class=a><ul>{lines}</ul>{PAGER}</div><div class=b><ul>{OTHERS}</ul></div>")) == LINKS
+
+
+def test_a_lead_story_with_the_lists_template_joins_it():
+    card = f"<article><header><h2>{A}</h2><time>{{date}}</time></header></article>"
+    lead = card.format(link="story-0", title="The harbour wall is to be raised by a metre", date="20 May 2026")
+    assert links_in(site(f"<div class=a>{lead}</div><div class=b>{repeat(card)}</div>")) == [f"{URL}story-0", *LINKS]
+
+
+def test_a_link_may_close_its_record():
+    listing = read(site(repeat('<p><b>{title}</b></p><p>{date}</p><p><a href="{link}">Read the whole release</a></p>')))
+    assert (column(listing, "title"), column(listing, "link"), days(listing)) == (TITLES, LINKS, [13, 14, 15, 16])
+
+
+@pytest.mark.parametrize(
+    "record", ["<div class=r><h3>{A}</h3>{date}", "<font><b>{A}</b> {date}<br>", "<div>{A} {date}"]
+)
+def test_records_need_no_end_tags(record):
+    rows = repeat(record.replace("{A}", A))
+    listing = read(site(rows + rows.replace("story-", "old-")))
+    assert (column(listing, "link")[:4], days(listing)) == (LINKS, [13, 14, 15, 16] * 2)
+
+
+@pytest.mark.parametrize(
+    ("heading", "printed", "first"),
+    [("2021", "May {n}", "2021-05-01"), ("May 2021", "{n} May", "2021-05-01"), ("2021", "{n} days ago", "2026-05-31")],
+)
+def test_a_heading_gives_the_year(heading, printed, first):
+    listing = read(site(f"<h2>{heading}</h2><ul>{repeat(f'<li><i>{printed}</i> {A}</li>')}</ul>"))
+    assert f"{listing.entries[0].published:%F}" == first
+
+
+@pytest.mark.parametrize(
+    "printed", ["[2026-05-1{n}]", "05-1{n}", "05.1{n}", "26-05-1{n}", "<b>1{n}</b><i>2026年05月</i>"]
+)
+def test_chinese_dates(printed):
+    rows = repeat(f'<li><a href="{{link}}">港口冬季检修完成后夜间渡轮恢复运行（{{n}}）</a><span>{printed}</span></li>')
+    dates = column(read(f"<ul>{rows}</ul>"), "published")
+    assert [f"{date:%F}" for date in dates] == [f"2026-05-1{n}" for n in range(1, 5)]
 
 
 def test_records_need_no_links():
@@ -141,8 +217,9 @@ def test_records_need_no_links():
         site(f"<h1>Nothing here</h1></div><aside><ul>{OTHERS}</ul></aside><div>"),
         site("".join(f'<a href="/tag/{n}">topic{n}</a> ' for n in range(80))),
         site(f"<h1>Tides</h1>{PROSE * 20}" + repeat(f"<div><img src='{{n}}.jpg'><h3>{A}</h3></div>")),
+        '<meta property="article:published_time" content="2026-05-02">' + repeat(f"<h2>{A}</h2>{PROSE * 8}"),
     ],
-    ids=["empty", "junk", "deep", "menus", "sidebar", "tag cloud", "article"],
+    ids=["empty", "junk", "deep", "menus", "sidebar", "tag cloud", "article", "an article's sections"],
 )
 def test_a_page_with_no_list_gives_none(html):
     assert find_records(html, URL) == []

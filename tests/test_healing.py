@@ -63,6 +63,12 @@ def test_a_list_can_be_declared_empty():
     assert read(site("<p>No vacancies.</p>"), KNOWN, start=".job", allow_empty=True).entries == []
 
 
+def test_a_list_that_may_be_empty_still_heals():
+    listing = read(REDESIGN, KNOWN, start=".job", allow_empty=True)
+    assert (column(listing, "link"), [problem.level for problem in listing.problems]) == (LINKS, ["degraded"])
+    assert read(REDESIGN, STRANGERS, start=".job", allow_empty=True).entries == []
+
+
 def test_a_feed_that_became_a_page_needs_known_links():
     assert [problem.kind for problem in read(REDESIGN, KNOWN, was="feed").problems] == ["no-longer-a-feed"]
     for body, known in ((REDESIGN, STRANGERS), (NOT_FOUND, KNOWN), (site(f"<ul>{MENU}</ul>"), KNOWN)):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from lxml import etree
 
@@ -49,14 +49,14 @@ def split(starts: Sequence[Element]) -> list[Record]:
     inner = {_shape(node) for run, closed in runs if closed for node in run}
     alone = not any(closed for _, closed in runs)
     titled_last = _end_in_titles(heads, [run for run, _ in runs])
-    above = heads[0].getprevious() if heads else None
+    above = _line_above(heads[0]) if heads else None
     dates_above = above is not None and is_date_line(above) and not any(map(is_date_line, runs[-1][0]))
     records = []
     for start, head, (run, closed) in zip(starts, heads, runs, strict=True):
         flat = head.tag not in _CONTAINERS
         if not closed:
             run = list(_own_part(run, inner, prose=flat and (alone or bool(inner))))
-        while run and ((run[-1].tag in HEADINGS and not titled_last) or (dates_above and is_date_line(run[-1]))):
+        while run and ((run[-1].tag in HEADINGS and not titled_last) or (dates_above and _is_date_or_break(run[-1]))):
             run.pop()  # it stands over what follows
         loose = bool(run) or (flat and bool((head.tail or "").strip()))
         records.append(Record(start, [head, *run], loose))
@@ -171,7 +171,21 @@ def _line_starts(heads: list[Element]) -> list[Element]:
                 return heads
             head = previous
         firsts.append(head)
-    return [_with_text_before(first) for first in firsts]
+    firsts = [_with_text_before(first) for first in firsts]
+    # A date on a line of its own needs an element, to be seen to stand over a record.
+    breaks = [above for first in firsts if (above := first.getprevious()) is not None and above.tag == "br"]
+    if breaks and breaks[0].getnext() is firsts[0] and is_date_line(_with_text_before(breaks[0])):
+        for line_break in breaks[1:]:
+            _with_text_before(line_break)
+    return firsts
+
+
+def _line_above(head: Element) -> Element | None:
+    return next((above for above in islice(head.itersiblings(preceding=True), 3) if above.tag != "br"), None)
+
+
+def _is_date_or_break(node: Element) -> bool:
+    return not (node.tail or "").strip() if node.tag == "br" else is_date_line(node)
 
 
 def _with_text_before(element: Element) -> Element:

@@ -29,9 +29,9 @@ def close_records(root: Element) -> None:
 
 
 def _outer_twin(element: Element) -> Element | None:
-    tag, classes = element.tag, element.get("class")
+    shape = _shape(element)
     for outer in islice(element.iterancestors(), MOST_LEVELS):
-        if outer.tag == tag and outer.get("class") == classes:
+        if outer.tag == element.tag and _shape(outer) == shape:
             own, first = next(element.iter("a"), None), next(outer.iter("a"), None)
             if own is None or first is None or own is first:
                 return None
@@ -39,5 +39,9 @@ def _outer_twin(element: Element) -> Element | None:
     return None
 
 
-def _way_up(link: Element, top: Element) -> list[tuple[object, str | None]]:
-    return [(above.tag, above.get("class")) for above in takewhile(lambda e: e is not top, link.iterancestors())]
+def _way_up(link: Element, top: Element) -> list[object]:
+    return [_shape(above) for above in takewhile(lambda above: above is not top, link.iterancestors())]
+
+
+def _shape(element: Element) -> object:
+    return element.tag, element.get("class"), element.get("id") is None

@@ -17,6 +17,7 @@ from feedscrape.readers.detection.signals import Found
 from feedscrape.readers.entries import check_count, fill
 from feedscrape.readers.records import Record, boxed, split
 from feedscrape.readers.table import Table, apply_table, elements, html_reader, link_address
+from feedscrape.readers.unclosed import close_records
 
 DRAWN_LETTERS = 3000  # a page with more text than this shows its own content
 _LOOKS = frozenset({"content", "image", "author", "categories"})  # fields that may differ between two showings
@@ -43,6 +44,7 @@ class Reading:
 
 def open_document(html: str, url: str, context: DateContext) -> Document:
     root = parse_html(html)
+    close_records(root)
     base = base_of(root, url)
     channel = _channel(root, url, base)
     language = context.language or channel.language

@@ -2,7 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from functools import lru_cache
 from itertools import islice
 
 from feedscrape.markup.dates import DateContext, read_date
@@ -19,13 +22,14 @@ _ADDRESS_DATE = re.compile(
     r"(?<!\d)(199\d|20[0-4]\d)[-/]?(0[1-9]|1[0-2])(?:[-/]?(0[1-9]|[12]\d|3[01])(?=[/_.-]|$)(?<!/\d\d(?=[_.-]))|(?=/))"
 )
 _DATE_COLUMN = re.compile(r"date|datum|posted|published|filed|decided|issued|released|日期|时间")
-_OTHER_DATE = re.compile(r"argu|clos|expir|deadline|due|updat|modif|revis")
-_DAY_AND_MONTH = re.compile(
-    r"(\d\d?|\d\d[-./]\d\d) (\d{4}[-./]\d\d?|\d{4})|(\d{4}[-./]\d\d?|\d{4}) (\d\d?|\d\d[-./]\d\d)"
-)
-_MONTH_DAY = re.compile(r"^\W?(0\d|1[0-2])[-/]([0-3]\d)(?=\W?$| \d\d:)")
+_OTHER_DATE = re.compile(r"argu|submit|clos|expir|deadline|due|updat|modif|revis")
+_MONTH_DAY = re.compile(r"^\W?(0\d|1[0-2])[-/.]([0-3]\d)(?=\W?$| \d\d:)")
+_SHORT_YEAR = re.compile(r"^\W?([0-3]\d[-/][01]\d[-/][0-3]\d)(?!\d)")
+_PERIOD = re.compile(r"(?:[^\W\d]{3,12},? )?((?:19|20)\d\d)(?: ?年(?: ?\d\d?月)?)?")
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+
+_read = lru_cache(maxsize=1024)(read_date)  # each step asks about the same texts again
 
 
 def find_dates(
@@ -37,7 +41,7 @@ def find_dates(
     if sum(map(bool, dates)) < len(dates) / 4:  # where few records seem dated, only markup is to be believed
         dates = [date if date and date.element is not None and _is_marked(date.element) else None for date in dates]
     if sum(map(bool, dates)) <= len(dates) / 2:
-        above = _Headings(boxes, context)
+        above = _Headings(boxes, lambda element: _day_heading(element, context))
         headed = [above.over(box) for box in boxes]
         # One date that is no heading may be the page's own.
         telling = len({date.value for date in headed if date}) > 1 or all(
@@ -49,6 +53,10 @@ def find_dates(
         dates[index] = _in_address(link, date, context) or date
         if dates[index] is None and title and _YEAR.search(title.value) and signals.looks_dated(title.value):
             dates[index] = Found(None, title.value)
+    if yearless := [(index, date) for index, date in enumerate(dates) if date and not _YEAR.search(date.value)]:
+        years = _Headings(boxes, _year_heading)
+        for index, date in yearless:
+            dates[index] = _in_year(date, years.over(boxes[index]), context)
     in_titles = Counter(bool(d and t and d.value == t.value) for d, t in zip(dates, titles, strict=True))
     if in_titles[True] < in_titles[False]:  # a few titles that mention a day are not dated by it
         dates = [None if d and t and d.value == t.value else d for d, t in zip(dates, titles, strict=True)]
@@ -67,11 +75,13 @@ def date_text(element: Element, context: DateContext) -> str:
     for holder in (element, *islice(element.iterdescendants("time"), 1)):
         for name in _DATE_ATTRIBUTES:
             value = holder.get(name, "")
-            if _DIGIT.search(value) and (name != "title" or _is_tooltip(holder, value)) and read_date(value, context):
+            if _DIGIT.search(value) and (name != "title" or _is_tooltip(holder, value)) and _read(value, context):
                 return value
     text = text_of(element)
+    if len(element) and len(text) < 30 and (leaf := signals.calendar_leaf(element)):
+        return leaf
     if len(element) > 1 and len(text) < 30:
-        return _calendar_leaf(element) or " ".join(" ".join(element.itertext()).split())
+        return " ".join(" ".join(element.itertext()).split())
     return text
 
 
@@ -85,9 +95,9 @@ def _is_marked(element: Element) -> bool:
 
 def _printed(box: Element, title: Found | None, columns: signals.Columns, context: DateContext) -> Found | None:
     candidates = sorted(_candidates(box, title, columns), key=lambda candidate: -candidate[0])
-    for _, element, text in candidates[:MOST_TRIES]:
+    for _, element, text in (candidates or list(_scattered(box, title)))[:MOST_TRIES]:
         text = text or date_text(element, context)
-        if len(text) <= 2 * BYLINE_LETTERS and read_date(text, context):
+        if len(text) <= 2 * BYLINE_LETTERS and _read(text, context):
             return Found(element, text)
     return None
 
@@ -110,64 +120,92 @@ def _candidates(
             yield (2 if _OTHER_DATE.search(header) else 4), element, None
         elif named or edited:
             yield (3.5 if len(element) < 2 else 3.4) - edited / 2, element, None
-        elif leaf := _calendar_leaf(element):
-            yield 2.9, element, leaf
-        for text in (element.text, *(child.tail for child in element)):
+        elif 0 < len(element) < 5 and _may_be_leaf(element) and (leaf := signals.calendar_leaf(element)):
+            yield (3.1 if _YEAR.search(leaf) else 2.9), element, leaf
+        for before, text in ((element.getprevious(), element.text), *((child, child.tail) for child in element)):
             if not text or not _DIGIT.search(text):
                 continue
             text = " ".join(text.split())
             text = text.replace(title.value, " ").strip() if title else text
-            if title and signals.width(title.value) > len(title.value):  # East Asian lists print "06-02"
-                text = _MONTH_DAY.sub(r"\1月\2日", text)
-            if hint := signals.DATE_HINT.search(text[: BYLINE_LETTERS * 2]):
+            if title and signals.width(title.value) > len(title.value):  # East Asian lists print "06-02", "21-06-02"
+                text = _MONTH_DAY.sub(r"\1月\2日", _SHORT_YEAR.sub(r"20\1", text))
+            if hint := signals.date_hint(text):
                 if len(text) <= BYLINE_LETTERS:
-                    yield (3 if len(text) < 45 else 2), element, text
+                    label = text[: hint.start()] or _label(before)
+                    yield (3 if len(text) < 45 else 2) - 1.1 * bool(_OTHER_DATE.search(label.lower())), element, text
                 elif hint.start() < 30:  # a dateline that opens a paragraph
                     yield 1, element, text[: hint.end() + 6]
 
 
-def _calendar_leaf(element: Element) -> str | None:
-    """A date whose day, month and year each have an element of their own."""
-    if not 1 < len(element) < 5 or any(len(child) or len((child.text or "").strip()) > 11 for child in element):
-        return None
-    text = " ".join(" ".join(element.itertext()).split())
-    if parts := _DAY_AND_MONTH.fullmatch(text):
-        numbers = re.findall(r"\d+", f"{parts[2] or parts[3]} {parts[1] or parts[4]}")
-        return "-".join(numbers) if len(numbers) == 3 else None
-    return text if len(text) < 30 and signals.looks_dated(text) else None
+def _may_be_leaf(element: Element) -> bool:
+    first = element[0]
+    return first.tag not in ("a", "img") and len(first) < 2 and len((first.text or "").strip()) < 12
+
+
+def _scattered(box: Element, title: Found | None) -> Iterator[tuple[float, Element, str | None]]:
+    """Short lines whose date is spread over several elements, as when its month and year link to archives."""
+    for element in islice(box.iter("a", "b", "span"), MOST_ELEMENTS):
+        if _YEAR.fullmatch(element.text or "") and (line := element.getparent()) is not None and element is not box:
+            text = text_of(line).replace(title.value, " ") if title else text_of(line)
+            if len(text) <= BYLINE_LETTERS and signals.looks_dated(text):
+                yield 1, line, text
+
+
+def _label(element: Element | None) -> str:
+    """The text of the element before a date, if that is its label."""
+    text = "" if element is None or len(element) else (element.text or "").strip()
+    return text if text.endswith(":") else ""
+
+
+def _day_heading(element: Element, context: DateContext) -> str | None:
+    if element.tag in HEADINGS or element.tag == "dt" or is_header_row(element) or signals.is_date_line(element):
+        text = date_text(element, context)
+        if len(text) < BYLINE_LETTERS and signals.looks_dated(text) and _read(text, context):
+            return text
+    return None
+
+
+def _year_heading(element: Element) -> str | None:
+    """The year in a heading such as "2021" or "March 2021"."""
+    period = _PERIOD.fullmatch(text_of(element)) if element.tag in (*HEADINGS, "caption", "tr") else None
+    return period[1] if period else None
+
+
+def _in_year(date: Found, year: Found | None, context: DateContext) -> Found:
+    """A day that is printed with no year, in the year of its heading. "3 days ago" is no such day."""
+    if year and (reading := _read(date.value, context)) and reading.value and reading.relative:
+        later = _read(date.value, replace(context, now=context.now + timedelta(days=2)))
+        if later and later.value and later.value.day == reading.value.day:
+            return Found(None, f"{year.value}-{reading.value:%m-%d}")
+    return date
 
 
 class _Headings:
-    """The dates that stand over groups of records."""
+    """What stands over groups of records. `read` gives the text of an element that is such a heading."""
 
     REACH = 4  # ancestors of a record whose earlier siblings are searched
 
-    def __init__(self, boxes: Sequence[Element], context: DateContext) -> None:
-        self.context = context
+    def __init__(self, boxes: Sequence[Element], read: Callable[[Element], str | None]) -> None:
+        self.read = read
         self.taken = set(boxes)
         self.known: dict[Element, Found | None] = {}
         for box in boxes:
             self.taken.update(islice(box.iterancestors(), self.REACH))
 
     def over(self, box: Element) -> Found | None:
-        for level, node in enumerate((box, *islice(box.iterancestors(), self.REACH - 1))):
+        for node in (box, *islice(box.iterancestors(), self.REACH - 1)):
             if node not in self.known:
-                self.known[node] = self._before(node, level)
+                self.known[node] = self._before(node)
             if found := self.known[node]:
                 return found
         return None
 
-    def _before(self, node: Element, level: int) -> Found | None:
+    def _before(self, node: Element) -> Found | None:
         for sibling in node.itersiblings(preceding=True):
             if sibling in self.known:
                 return self.known[sibling]
-            if sibling in self.taken or len(sibling) > 3:
-                continue
-            heading = sibling.tag in HEADINGS or sibling.tag == "dt" or is_header_row(sibling)
-            if heading or signals.is_date_line(sibling):
-                text = date_text(sibling, self.context)
-                if len(text) < BYLINE_LETTERS and signals.looks_dated(text) and read_date(text, self.context):
-                    return Found(sibling, text)
+            if sibling not in self.taken and len(sibling) < 4 and (text := self.read(sibling)):
+                return Found(sibling, text)
         return None
 
 
@@ -176,7 +214,7 @@ def _in_address(link: Found | None, printed: Found | None, context: DateContext)
     if not link or not (match := _ADDRESS_DATE.search(link.value)):
         return None
     year, month, day = int(match[1]), int(match[2]), int(match[3] or 0)
-    if printed and (reading := read_date(printed.value, context)):
+    if printed and (reading := _read(printed.value, context)):
         if reading.value is None:
             numbers = set(map(int, re.findall(r"\d+", printed.value)))
             agrees = {month, day} <= numbers

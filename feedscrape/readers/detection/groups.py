@@ -1,7 +1,7 @@
 """A page's groups of repeated elements, scored by how much they look like a list of entries."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,19 @@ from itertools import pairwise, takewhile
 from statistics import median_low
 
 from feedscrape.readers.detection.outline import RIVAL_SHARE, Node, is_pager
+from feedscrape.readers.detection.regions import HIDDEN, MENU
 from feedscrape.readers.records import HEADINGS, is_header_row
 
 ARCHIVE_WIDTH = 24  # letters in a link that is only a date
 PAGER_REACH = 12  # elements between a list and the pager that marks it as the main one
+TITLE_REACH = 12  # elements between the page's title and the list that it names
+MENU_QUALITY = 0.8  # links below this may be a menu
 MOST_FOLLOWERS = 12  # siblings after a start that count towards its record
 _ADDRESS = re.compile(r"(?:(?:\w+:)?//([^/?#]*))?([^?#]*)(\?[^#]*)?")
+_NUMBERED_PATH = re.compile(r"\d{4}(?:\d|[^/]*/)")
+_NUMBERED_QUERY = re.compile(r"\d{4}|=\d")
+_SUFFIX = re.compile(r"\.[a-z]{2,5}$")
+_DOCUMENT = re.compile(r"\d.*\.(?:pdf|docx?)\b", re.I)
 _NEVER_RECORDS = frozenset({"body", "br", "hr", "img", "th", "tbody", "thead", "header", "footer", "nav", "main"})
 
 
@@ -25,6 +32,7 @@ class Member:
 
     node: Node
     lead: Node | None
+    href: str
     score: float
     rivals: int
     letters: int
@@ -34,10 +42,7 @@ class Member:
     heading: float
     place: tuple[str, ...] = ()
     last: int = 0  # the index of its last element
-
-    @property
-    def href(self) -> str:
-        return self.lead.element.get("href", "") if self.lead else ""
+    quality: float = 0.0
 
 
 @dataclass(slots=True)
@@ -57,8 +62,9 @@ def rank(nodes: list[Node]) -> list[Group]:
     by_tag: defaultdict[tuple[int, str], list[Node]] = defaultdict(list)
     content = 1
     for node in nodes:
-        if node.weight == 1:
-            content += node.letters - sum(child.letters for child in node.children)
+        content += node.letters * ((node.weight == 1) - (node.parent is not None and node.parent.weight == 1))
+        if node.weight == MENU and not (node.dates or node.headings):
+            continue
         if node.tag == "td" and not (node.entries or (node.images and node.lead)):
             continue  # a cell is a record only in a grid of cards
         if node.parent and (node.lead or node.headings or node.dates) and node.tag not in _NEVER_RECORDS:
@@ -66,28 +72,32 @@ def rank(nodes: list[Node]) -> list[Group]:
             by_tag[node.parent.path, node.tag].append(node)
     mixed = [same for same in by_tag.values() if len(same) > len(by_path[same[0].path])]
     pagers = [node.index for node in nodes if is_pager(node)]
-    groups = [_group(same, content, pagers) for same in (*by_path.values(), *mixed) if len(same) > 1]
+    titles = [node.last for node in nodes if node.tag == "h1" and node.weight == 1 and node.letters > node.linked]
+    groups = [_group(same, content, pagers, titles) for same in (*by_path.values(), *mixed) if len(same) > 1]
     return sorted(filter(None, groups), key=lambda group: -group.score)
 
 
-def _group(nodes: list[Node], content: int, pagers: list[int]) -> Group | None:
+def _group(nodes: list[Node], content: int, pagers: list[int], titles: list[int]) -> Group | None:
     members = _members([node for node in nodes if node.tag != "tr" or not is_header_row(node.element)])
     linked = [member for member in members if member.lead]
     if len(linked) >= len(members) / 2:
-        members = _alike(linked)
+        members = _alike(_without_strays(linked))
     if len(members) < 2:
         return None
     count = len(members)
     distinct = len({member.href or id(member) for member in members}) / count
     places = Counter(member.place for member in members)
     uniform = (places.most_common(1)[0][1] - 1) / (count - 1)  # records come from one template
-    average = sum(map(quality, members)) / count * distinct * (0.5 + 0.5 * uniform)
+    average = _mean_quality(members) * distinct * (0.5 + 0.5 * uniform)
     weight = sum(member.node.weight for member in members) / count
     letters = sum(member.letters for member in members)
     coverage = min(letters / (content + letters * (weight < 1)), 1.0)
-    end = members[-1].last
+    first, end = members[0].node.index, members[-1].last
     paged = count > 2 and bisect_right(pagers, end + PAGER_REACH) > bisect_right(pagers, end)
-    weight *= 1.5 if paged else 1
+    if paged and all(member.dated and member.score > 0.8 for member in members):
+        weight = max(weight, HIDDEN)  # whatever its place is called
+    if paged or (weight == 1 and bisect_left(titles, first) > bisect_left(titles, first - TITLE_REACH)):
+        weight *= 1.5
     return Group(members, average, average**1.5 * (count - 1) ** 0.6 * weight * (0.15 + coverage) ** 0.8, paged)
 
 
@@ -120,6 +130,7 @@ def member_of(node: Node, run: list[Node], flat: bool) -> Member:
     member = Member(
         node,
         node.lead,
+        node.href,
         node.score,
         node.rivals,
         node.letters,
@@ -140,14 +151,47 @@ def member_of(node: Node, run: list[Node], flat: bool) -> Member:
         if part.lead and member.lead and part.lead.path == member.lead.path and part.href != member.href:
             member.rivals += part.rivals + 1
         elif part.lead and part.score > member.score and (member.lead is None or node.tag not in HEADINGS):
-            member.lead, member.score, member.rivals = part.lead, part.score, member.rivals + part.rivals
+            member.lead, member.href, member.score = part.lead, part.href, part.score
+            member.rivals += part.rivals
         elif part.lead and part.score >= member.score * RIVAL_SHARE and part.href != member.href:
             member.rivals += part.rivals + 1
     if node.dates and member.letters < ARCHIVE_WIDTH and member.letters - member.linked < 7:
         member.dated = False  # "March 2026 (12)" leads to an archive
     member.place = place_of(member.lead, node)
     member.last = (run[-1] if run else node).last
+    member.quality = _quality(member)
     return member
+
+
+def _mean_quality(members: list[Member]) -> float:
+    return sum(member.quality for member in members) / len(members)
+
+
+def _without_strays(members: list[Member]) -> list[Member]:
+    """Where no class tells them apart, as in a layout of tables, menus and boxes have the same path as the list."""
+    if len(members) < 5 or members[0].node.parent is members[-1].node.parent:
+        return members
+    holders = [member.node for member in members]
+    while len(set(holders)) == len(holders):
+        holders = [holder.parent or holder for holder in holders]
+    lists: defaultdict[Node, list[Member]] = defaultdict(list)
+    for holder, member in zip(holders, members, strict=True):
+        lists[holder].append(member)
+    singles = [part[0] for part in lists.values() if len(part) == 1]
+    best = max((part for part in (*lists.values(), singles) if len(part) > 1), key=_worth)
+    usual, places = _mean_quality(best), {member.place for member in best}
+    templated = len(best) > 3 and len(places) <= 2
+    strays = set()
+    for holder, part in lists.items():
+        menu = len(part) > 2 and _mean_quality(part) < min(usual / 2, MENU_QUALITY)
+        foreign = templated and places.isdisjoint(member.place for member in part)
+        if menu or (foreign and _mean_quality(part) < 0.75 * usual):
+            strays.add(holder)
+    return [member for holder, member in zip(holders, members, strict=True) if holder not in strays]
+
+
+def _worth(members: list[Member]) -> float:
+    return float(_mean_quality(members) ** 1.5 * (len(members) - 1) ** 0.6)
 
 
 def _alike(members: list[Member]) -> list[Member]:
@@ -186,8 +230,8 @@ def link_shape(href: str) -> tuple[str, int, bool, str]:
     match = _ADDRESS.match(href.strip())
     assert match  # every part is optional
     host, path, query = match[1] or "", match[2].strip("/"), match[3] or ""
-    numbered = bool(re.search(r"\d{4}|=\d", path.rpartition("/")[0] + query) or re.search(r"\d{5}", path))
-    suffix = re.search(r"\.[a-z]{2,5}$", path)
+    numbered = bool(_NUMBERED_PATH.search(path) or _NUMBERED_QUERY.search(query))
+    suffix = _SUFFIX.search(path)
     return ".".join(host.split(".")[-2:]), path.count("/"), numbered, suffix[0] if suffix else ""
 
 
@@ -200,7 +244,7 @@ def place_of(lead: Node | None, top: Node) -> tuple[str, ...]:
     return tuple(tags)
 
 
-def quality(member: Member) -> float:
+def _quality(member: Member) -> float:
     """About 0.3 for a menu item, 1 for a bare headline, and up to 4 for a card with a date and a summary."""
     if member.lead is None or (member.lead.inline and not member.dated):
         return 1.2 * member.dated * bool(member.heading) + 0.15
@@ -208,7 +252,9 @@ def quality(member: Member) -> float:
     if member.heading and member.score > 1:
         title = max(title, 0.5 + 0.5 * member.heading)
     prose = min((member.letters - member.linked) / 120, 1.0)
-    if not member.heading and not member.dated:
+    if not member.heading and not member.dated and _DOCUMENT.search(member.href):
+        title = max(title, 0.85)  # a menu leads to pages
+    elif not member.heading and not member.dated:
         prose *= 0.3 if member.score < 0.45 else 1
         title **= 1 if member.pictured else 1.6  # bare links are a menu unless they are long
     if member.node.tag == "tr" and member.letters > member.linked + 8:

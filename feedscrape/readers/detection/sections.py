@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from feedscrape.readers.detection.groups import Group, Member, link_shape, member_of, quality
+from feedscrape.readers.detection.groups import Group, Member, link_shape, member_of
 from feedscrape.readers.detection.outline import Node, is_pager
 
 MOST_FEATURED = 5  # stories above a list that belong to it
@@ -22,24 +22,30 @@ def more_records(nodes: list[Node], main: Group) -> list[Node]:
     seen = {member.href for member in members}
     twins: list[Node] = []
     others: list[Node] = []
+    lesser: list[Member] = []  # bare headlines, and those of another part of the site
+    hosts = {shape[0] for shape in shapes}
     region = _region(members[0].node)
-    for card in _cards(nodes[region.index : region.last + 1], main):
+    end = main.members[-1].last if main.paged else region.last  # a pager closes the list
+    for card in _cards(nodes[region.index : end + 1], main):
         assert card.lead
         if card.href in seen or _weight(card) < weight:
             continue
         usual_link = link_shape(card.href) in shapes
         twin = next((depth for depth in depths if _look(card.lead, depth) in looks), None)
-        as_good = quality(card) > 0.6 * main.quality and (card.dated or not dated)
+        as_good = card.quality > 0.6 * main.quality and (card.dated or not dated)
         if twin and as_good and (usual_link or card.score > 1 or card.dated):
             twins.append(max(_above(card.lead, twin - 1), card.node, key=lambda node: node.index))
         elif usual_link and card.heading > 0.6 and (card.score > 1 or card.pictured or card.dated):
             others.append(card.node)
+        elif (usual_link and card.score > 0.95) or (card.score > 1.7 and link_shape(card.href)[0] in hosts):
+            lesser.append(card)
+            continue
         else:
             continue
         seen.add(card.href)
     paged = bool(others) and any(map(is_pager, nodes[members[-1].node.last :]))
     if not paged and len(others) >= len(members) / 2:  # a front, which has no one list
-        return twins + others
+        return twins + others + [card.node for card in lesser if card.href not in seen]
     stems = {re.sub(r"\d.*", "", member.href.rstrip("/").rpartition("/")[0]) for member in members}
     featured = [node for node in others if node.index < members[0].node.index and node.href.startswith((*stems,))]
     featured = [node for node in featured if node.dates or not dated]
@@ -102,4 +108,4 @@ def _look(lead: Node, depth: int) -> tuple[str, ...]:
 
 
 def _first_class(node: Node) -> str:
-    return re.sub(r"\d+", "", node.element.get("class", "").strip().partition(" ")[0])
+    return re.sub(r"\d+", "", node.classes.strip().partition(" ")[0])

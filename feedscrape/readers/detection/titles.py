@@ -19,6 +19,7 @@ _PICTURE_ADDRESS = re.compile(r"\.(?:jpe?g|png|gif|webp)(?:\?|$)", re.I)
 _TITLE_COLUMN = re.compile(r"\b(?:title|name|subject|headline|caption|style|parties|titel|titre)\b|^case$|标题|名称")
 _ASIDE_COLUMN = re.compile(r"summary|descr|author|judge|categor|type|status|date|number|\bno\b|#|location")
 _VERSION = re.compile(r"v?\d+(?:\.\d+)+\S*")
+_CASE_NAME = re.compile(r" v\.? [A-Z]|^(?:In [Rr]e|(?:In the )?Matter of|Ex [Pp]arte)\b")
 _SEPARATORS = " -–—|:,·"
 _CUT = ("...", "…", "..")
 
@@ -60,12 +61,20 @@ def find_links(boxes: Sequence[Element], titles: Sequence[Found | None], base: s
     # Where titles are links as a rule, one that is not has no page, and its record's other links lead elsewhere.
     usual = sum(map(bool, own)) > len(own) / 2
     chosen = _vote([list(_link_candidates(box, base)) for box in boxes])
+    taken = {link.value for link in own if link}
+    folders = set(map(_folder, taken))
     links = []
     for link, main in zip(own, chosen, strict=True):
-        if link is None and main is not None and main.score > (1.0 if usual else 0.0):
-            link = Found(main.element, main.text)
+        if link is None and main is not None:
+            like_the_rest = main.text not in taken and _folder(main.text) in folders
+            if main.score > (1.0 if usual and not like_the_rest else 0.0):
+                link = Found(main.element, main.text)
         links.append(link)
     return links
+
+
+def _folder(link: str) -> str:
+    return link.rstrip("/").rpartition("/")[0]
 
 
 def _vote(candidates: list[list[_Candidate]]) -> list[_Candidate | None]:
@@ -152,18 +161,22 @@ def _title_score(element: Element, place: _Place, text: str, named: bool) -> flo
         score += 0.8 if named or whole else 0.5
     if place.anchor is not None:
         score += (0.2 if signals.in_sentence(place.anchor) and not place.heading else 0.9) - 1.2 * bool(
-            signals.SIDE_ADDRESS.search(place.anchor.get("href", ""))
+            signals.is_side_address(place.anchor.get("href", ""))
         )
     elif element.tag in ("b", "strong"):
         score += 0.3
     if letters < 30 and sum(map(str.isdigit, text)) > 0.35 * len(text):  # a serial number, unless it names a release
         score += 0.3 if _VERSION.fullmatch(text) else -0.3 if place.heading else -0.8
-    score += 0.25 * place.opening
+    score += 0.25 * place.opening + 0.7 * (not place.aside and letters < 300 and bool(_CASE_NAME.search(text)))
     if not (place.heading or named):  # a sentence is more likely the summary
         score -= 0.25 * (letters > 90) + 0.3 * (text.endswith((".", "。")) and letters > 50)
     if place.aside:
         score -= 0.5 if named else 0.9
-    if letters < 40 and (date := signals.DATE_HINT.search(text)) and len(date[0]) > 0.4 * len(text):
+    if (
+        letters < 40
+        and (date := signals.date_hint(text))
+        and (len(date[0]) > 0.4 * len(text) or ":" in text[: date.start()][-2:])
+    ):
         score -= 1.6
     # A link around a whole card, or a title bar with more in it, is not the title itself.
     parts = sum(child.tag in BLOCK_TAGS and child.tag != "br" for child in element)
@@ -194,7 +207,7 @@ def _title_text(title: _Candidate, labels: set[str]) -> str:
     for child, part in zip(title.element, parts, strict=True):
         if not part or len(part) >= len(text):
             continue
-        date = signals.DATE_HINT.search(part)
+        date = signals.date_hint(part)
         if part in labels or (date and len(date[0]) > 0.5 * len(part)) or _SPOKEN_ONLY.search(name_of(child)):
             text = (text.removeprefix(part) if text.startswith(part) else text.removesuffix(part)).strip()
     if title.anchor is None and title.element.tag not in HEADINGS:
@@ -211,9 +224,9 @@ def _without_trimmings(line: str, element: Element) -> str:
     """A line such as "24-102 State v. Li, June 2, 2024 PDF", less the short links and the date at its ends."""
     text = line
     for label in map(text_of, element.iterchildren("a")):
-        if len(label) < len(line) / 3:
+        if len(label) < len(line) / 2:
             text = text.removeprefix(label).removesuffix(label).strip(_SEPARATORS)
-    if (date := signals.DATE_HINT.search(text)) and text != line:
+    if (date := signals.date_hint(text)) and text != line:
         if not date.start():
             text = re.sub(r"^,? ?\d{4}", "", text[date.end() :])
         elif re.fullmatch(r"[\W\d]*", text[date.end() :]):
@@ -244,10 +257,10 @@ def _link_candidates(box: Element, base: str) -> Iterator[_Candidate]:
     repeats = Counter(link for _, _, link in found)
     seen: Counter[str] = Counter()
     for position, (element, place, link) in enumerate(found):
-        score = 0.8 + 0.4 * (repeats[link] > 1) + 0.3 * signals.headline_fit(len(text_of(element))) - 0.1 * position
+        score = 0.8 + 0.4 * (repeats[link] > 1) - 0.1 * position
         score += 0.8 * (element.get("rel") == "bookmark" or bool(re.search(r"more|url|permalink", name_of(element))))
-        score -= 1.2 * bool(signals.SIDE_ADDRESS.search(link)) + 0.5 * bool(_PICTURE_ADDRESS.search(link))
-        score += 0.3 * (box.tag == "tr" and ".pdf" in link.lower())
+        score -= 1.2 * bool(signals.is_side_address(link)) + 0.5 * bool(_PICTURE_ADDRESS.search(link))
+        score += 0.3 * (".pdf" in link.lower() if box.tag == "tr" else signals.headline_fit(len(text_of(element))))
         score -= 0.4 * place.aside + signals.in_sentence(element) * (
             1.0 if len((element.tail or "").strip()) > 3 else 0.4
         )
