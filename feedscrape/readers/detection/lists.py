@@ -1,5 +1,6 @@
 """Finds a page's main list: the best group of repeated elements, and their like elsewhere on the page."""
 
+import re
 from bisect import bisect_left
 
 from feedscrape.markup.parsing import Element
@@ -15,6 +16,7 @@ MOST_RELATED = 6  # links that an article offers at its end
 MOST_BEFORE = 4  # siblings before a link that belong to its record
 ARTICLE_LETTERS = 1500  # of paragraphs
 SECTION_LETTERS = 700  # in an undated record, more than a teaser has
+_ARTICLE_TYPE = re.compile(r'"@type":\s*\[?\s*"(?:\w*Article|BlogPosting)"')
 
 
 def find_starts(root: Element) -> list[Element]:
@@ -81,8 +83,15 @@ def _are_parts(nodes: list[Node], best: Group) -> bool:
     sizes = [member.letters for member in best.members]
     if len(sizes) < 5 and max(sizes) > 0.6 * sum(sizes) and len({member.place for member in best.members}) > 1:
         return True
-    declared = nodes[0].element.find(".//meta[@property='article:published_time']") is not None
-    return declared and not best.dated and (prose > 3 * sum(sizes) or sum(sizes) > SECTION_LETTERS * len(sizes))
+    sections = not best.dated and sum(sizes) > SECTION_LETTERS * len(sizes)
+    return (sections or prose > 3 * sum(sizes)) and _says_article(nodes[0].element)
+
+
+def _says_article(root: Element) -> bool:
+    """Weak evidence alone: some site builders say so of every page."""
+    data = (script.text or "" for script in root.iter("script") if script.get("type") == "application/ld+json")
+    articles = sum(len(_ARTICLE_TYPE.findall(text)) for text in data)
+    return articles == 1 or (not articles and root.find(".//meta[@property='article:published_time']") is not None)
 
 
 def _in_article(nodes: list[Node], best: Group) -> bool:
