@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
+from typing import TYPE_CHECKING
 
-from feedscrape.config.models import Source
 from feedscrape.items import Problem, ReadError
 from feedscrape.markup import selectors
 from feedscrape.markup.dates import DateContext
@@ -18,17 +18,20 @@ from feedscrape.readers.detection.signals import Found
 from feedscrape.readers.entries import DATE_FIELDS, HTML_FIELDS, LIST_FIELDS
 from feedscrape.readers.records import BOX, Record, own_html
 
+if TYPE_CHECKING:  # `find_records` should not wait for pydantic
+    from feedscrape.config.models import Source
+
 Table = Mapping[str, Sequence[Spec]]  # alternatives by field; none for a field that is to stay empty
 Reader = Callable[[str, Element], str | None]  # what an element gives to the field of that name
 
 
-def field_table(source: Source) -> dict[str, list[Spec]]:
+def field_table(source: "Source") -> dict[str, list[Spec]]:
     fields = source.records.fields if source.records else {}
     return {name: list(specs or ()) for name, specs in fields.items()}
 
 
 @contextmanager
-def blamed_on(source: Source) -> Iterator[None]:
+def blamed_on(source: "Source") -> Iterator[None]:
     """Report a selector that fails while it runs as a fault of the source's config."""
     try:
         yield
