@@ -48,9 +48,9 @@ def _resolve_addresses(content: Element, base: str) -> None:
 
     def resolve(tag: str, address: str) -> str | None:
         # A link to a footnote stays within the article.
-        return (
-            address if tag == "a" and address.startswith("#") and address[1:] in targets() else resolved(address, base)
-        )
+        if tag == "a" and address.startswith("#") and address[1:] in targets():
+            return address
+        return resolved(address, base)
 
     rewrite_addresses(content, resolve)
 

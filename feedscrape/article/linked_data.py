@@ -1,6 +1,7 @@
 """A page's JSON-LD."""
 
 import json
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -8,6 +9,7 @@ from feedscrape.markup.parsing import Element
 
 Thing = dict[str, Any]
 
+_START = re.compile(r"\{|(?<!CDATA)\[(?=\s*\{)")
 _NESTING = ("@graph", "mainEntity", "mainEntityOfPage")
 _ARTICLE_ENDINGS = ("Article", "Posting", "Report", "Review", "Recipe", "HowTo", "Question", "Episode")
 
@@ -44,14 +46,10 @@ def text_of(thing: Thing, key: str) -> str:
 
 @lru_cache(maxsize=8)  # metadata and content each ask for the same page's
 def _parse(script: str) -> list[Thing]:
-    start = min((place for place in (script.find("{"), script.find("[{")) if place >= 0), default=0)
+    start = _START.search(script)
     try:
         # Real pages leave line breaks in strings, and CDATA marks or a semicolon around the value.
-        pending = [
-            json.JSONDecoder(strict=False).raw_decode(
-                script, start if script.lstrip()[:1] != "[" else script.index("[")
-            )[0]
-        ]
+        pending = [json.JSONDecoder(strict=False).raw_decode(script, start.start() if start else 0)[0]]
     except (ValueError, RecursionError):
         return []
     found = []

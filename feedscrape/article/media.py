@@ -14,7 +14,7 @@ WIDEST_USEFUL = 1600  # pixels; a larger rendition only costs the reader's bandw
 _LAZY_SOURCES = (
     *("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-original-src", "data-echo"),
     *("data-cfsrc", "data-orig-src", "data-img-src", "data-image-src", "data-litespeed-src", "data-ezsrc"),
-    *("nitro-lazy-src", "data-actualsrc", "lazy-src", "data-src-cmplz", "data-cookieblock-src"),
+    *("nitro-lazy-src", "data-actualsrc", "lazy-src", "data-src-cmplz", "data-cookieblock-src", "data-delayed-url"),
 )
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset", "data-original-set", "nitro-lazy-srcset")
 _LAZY = frozenset(_LAZY_SOURCES + _LAZY_SETS)

@@ -4,6 +4,7 @@ import re
 from itertools import islice
 from zlib import crc32
 
+from feedscrape.article import linked_data
 from feedscrape.article.wording import words
 from feedscrape.items import Article, Hints
 from feedscrape.markup.parsing import Element
@@ -40,12 +41,12 @@ _CONSENT = re.compile(
     r"|akkoord|samtyck|samtykke|godkänn|souhlas|hyväksy|kabul|соглас|同意|동의",
     re.I,
 )
-_PAYWALL = re.compile(
-    r"(?:subscribe|sign in|log in|register|sign up)[^.!?\n]{0,40} to (?:continue|keep|read|unlock|access)"
-    r"|already (?:a subscriber|a paid subscriber|a member|subscribed)|(?:subscribers|members)[ -]only"
-    r"|(?:is|only) for (?:paid |paying )?(?:subscribers|members)|réservée? aux abonnés|déjà abonné"
-    r"|(?:bereits|schon) abonnent|weiterlesen mit|nur für abonnenten|exclusivo para (?:suscriptores|assinantes)"
-    r"|ya (?:eres|soy) suscriptor|riservato agli abbonati|sei già abbonato|al abonnee|有料会員",
+PAYWALL = re.compile(
+    r"(?:subscribe|sign in|log in|register|sign up)[^.!?\n]{0,40} to (?:continue|keep|unlock|read (?:the|this))"
+    r"|to (?:continue|keep) reading[^.!?\n]{0,40}(?:subscri|sign in|log in|register)"
+    r"|(?:article|post|story|content) is (?:only |reserved |exclusive )?(?:available )?(?:for|to) (?:\w+ )?"
+    r"(?:subscribers|members)|réservée? aux abonnés|weiterlesen mit|nur für abonnenten|riservato agli abbonati"
+    r"|exclusivo para (?:suscriptores|assinantes)|suscríbete para seguir leyendo|alleen voor abonnees|有料会員限定",
     re.I,
 )
 _MEDIA = re.compile(r"<(?:img|iframe|video|audio)\b")
@@ -75,9 +76,15 @@ def wall(root: Element, article: Article, hints: Hints) -> str | None:
     if len(text) <= LONGEST_STUB:
         if _is_challenge(root, article, hints):
             return "the page is a challenge for robots, or needs a browser"
-        if _PAYWALL.search(text) and not _discusses(_PAYWALL, hints):
+        if (PAYWALL.search(text) and not _discusses(PAYWALL, hints)) or _is_cut_short(root, text):
             return "the page is a paywall's stub"
     return "the page is a cookie consent wall" if _is_consent(article, hints) else None
+
+
+def has_challenge_markup(root: Element) -> bool:
+    """Whether this is the small page of a known service that keeps robots out."""
+    nodes = list(islice(root.iter(), _LARGEST_CHALLENGE))
+    return len(nodes) < _LARGEST_CHALLENGE and any(map(_is_challenge_part, nodes))
 
 
 def _blocks(text: str) -> list[str]:
@@ -112,12 +119,21 @@ def _is_challenge(root: Element, article: Article, hints: Hints) -> bool:
         return False
     titled = _CHALLENGE_TITLE.match(article.title or "") and not _discusses(_CHALLENGE_TITLE, hints)
     worded = _CHALLENGE_TEXT.search(article.text) and not _discusses(_CHALLENGE_TEXT, hints)
-    return bool(titled or worded or any(map(_is_challenge_part, islice(root.iter(), _LARGEST_CHALLENGE))))
+    return bool(titled or worded or has_challenge_markup(root))
 
 
 def _is_challenge_part(node: Element) -> bool:
     source = node.get("src")
     return node.get("id") in _CHALLENGE_IDS or bool(source and any(part in source for part in _CHALLENGE_ADDRESSES))
+
+
+def _is_cut_short(root: Element, text: str) -> bool:
+    """Whether JSON-LD says that the article is for payers, and the text is plainly not all of it."""
+    for thing in linked_data.things(root)[:1]:
+        if str(thing.get("isAccessibleForFree")).lower() == "false":
+            length = str(thing.get("wordCount"))
+            return text.endswith(("…", "...")) or (length.isdecimal() and int(length[:9]) > 2 * len(words(text)))
+    return False
 
 
 def _is_consent(article: Article, hints: Hints) -> bool:

@@ -11,9 +11,10 @@ import numpy as np
 
 from feedscrape.article.auto.clues import read_clues
 from feedscrape.article.auto.content import outline_page
-from feedscrape.article.auto.features import View, first_view, second_table
+from feedscrape.article.auto.context import second_table
+from feedscrape.article.auto.features import View, first_view
 from feedscrape.article.auto.forest import Forest, Table
-from feedscrape.article.auto.model import WORTH_A_SECOND_LOOK, Model
+from feedscrape.article.auto.model import Model, doubtful
 from feedscrape.article.auto.outline import Flags, Floats
 from feedscrape.article.auto.survey import Survey, survey
 from feedscrape.article.media import repair_media
@@ -25,11 +26,11 @@ from tools.training.labels import label_blocks
 from tools.training.odds import Vote, count_odds, votes
 from tools.training.packs import Sample, fold_of
 
-FIRST = Recipe(trees=40, depth=6, rate=0.22, smallest_leaf=60, feature_share=0.4)
-SECOND = Recipe(trees=240, depth=6, rate=0.05, smallest_leaf=60, feature_share=0.2)
+FIRST = Recipe(trees=44, depth=6, rate=0.2, smallest_leaf=60, feature_share=0.4)
+SECOND = Recipe(trees=220, depth=6, rate=0.05, smallest_leaf=60, feature_share=0.2)
 PACK_WEIGHTS = {"news": 3.0, "mixed": 1.0, "segments": 1.0, "media": 0.5, "css-parsers": 1.0}
 INNER_FOLDS = 4
-_ROWS_PER_WEIGHT = 40  # rows drawn for each unit of weight; lighter rows are sampled, which saves most of the time
+_ROWS_PER_WEIGHT = 120  # rows drawn for each unit of weight; lighter rows are sampled, which saves most of the time
 _BLOCK_BONUS = 25  # characters; a stray "Share" bothers a reader more than its length says
 _PASSAGE_WEIGHT = 0.08  # of a page, for a block in a pack that labels only a few
 
@@ -85,7 +86,7 @@ def train_content(lessons: list[Lesson]) -> Model:
     return Model(
         count_odds([(lesson.site, lesson.votes) for lesson in lessons]),
         fit_rows(FIRST, lessons, tables, everything),
-        fit_rows(SECOND, lessons, seconds, [chance > WORTH_A_SECOND_LOOK for chance in chances]),
+        fit_rows(SECOND, lessons, seconds, list(map(doubtful, chances))),
     )
 
 

@@ -50,7 +50,9 @@ def main() -> None:
 def run_folds(samples: list[Sample], scorer: Any, extractors: list[str]) -> tuple[dict[Any, Any], ...]:
     """By pack and extractor: each page with its result, the CPU time in all, and the number of crashes."""
     questions, lessons = questions_from(samples), lessons_from(samples)
-    results, cpu_ms, crashes = defaultdict(list), defaultdict[Any, float](float), defaultdict[Any, int](int)
+    results: dict[Any, list[Any]] = defaultdict(list)
+    cpu_ms: dict[Any, float] = defaultdict(float)
+    crashes: dict[Any, int] = defaultdict(int)
     for held in range(FOLDS):
         unseen = {sample.site for sample in samples if fold_of(sample.site, FOLDS, "outer") == held}
         weights = train_metadata({f: [q for q in asked if q.site not in unseen] for f, asked in questions.items()})

@@ -52,7 +52,8 @@ def _from_text(blocks: list[list[str]], wanted: list[str]) -> Floats:
             left_over = left_over.replace(phrase, " | ", 1)
     if used.sum() < len(wanted) / 2:
         labels[:] = np.nan  # the text is not on the page as saved
-    return np.clip(2 * labels - 0.5, 0, 1)
+    sharpened: Floats = np.clip(2 * labels - 0.5, 0, 1)
+    return sharpened
 
 
 def _runs(found: list[str], wanted: list[str]) -> list[tuple[int, int, int]]:
@@ -60,7 +61,8 @@ def _runs(found: list[str], wanted: list[str]) -> list[tuple[int, int, int]]:
     places = defaultdict(list)
     for place, seed in enumerate(zip(*(wanted[skip:] for skip in range(_SEED_WORDS)), strict=False)):
         places[seed].append(place)
-    runs, reached = [], {}
+    runs = []
+    reached: dict[int, int] = {}  # by the offset between the two, where its last run ended
     for start, seed in enumerate(zip(*(found[skip:] for skip in range(_SEED_WORDS)), strict=False)):
         for place in places.get(seed, ())[:_MOST_PLACES]:
             if reached.get(start - place, 0) > start:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import optimize, sparse  # type: ignore[import-untyped]
 
 from feedscrape.article.metadata.authors import author_candidates
 from feedscrape.article.metadata.datelines import date_candidates
@@ -24,7 +24,7 @@ from tools.training.packs import Sample
 
 PACK_WEIGHTS = {"news": 2.0, "mixed": 0.7, "segments": 1.0, "css-parsers": 0.7}
 _PENALTY = 1.5  # on the squares of the weights
-_UNLABELLED = 0.2  # of a page: one with no author or date in its truth may only have gone unlabelled
+_UNLABELLED = 0.12  # of a page: one with no author or date in its truth may only have gone unlabelled
 _SCALE = 100  # weights are stored as whole hundredths
 
 

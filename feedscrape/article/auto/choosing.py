@@ -3,13 +3,15 @@
 import numpy as np
 
 from feedscrape.article.auto.outline import Flags, Floats
-from feedscrape.article.auto.survey import Survey
+from feedscrape.article.auto.survey import PROSE_SIZE, Survey
 
 # Probabilities that are enough for a block with chosen text around it.
 _HEADING = 0.25
-_PLAIN = 0.15
+_PLAIN = 0.04
 _CODE = 0.02
 
+_POSTS = frozenset({"twitter-tweet", "instagram-media", "bluesky-embed", "mastodon-embed", "tiktok-embed"})
+_COMMENTS = frozenset({"comments", "comments-area", "commentlist", "comment-list", "comments-section", "respond"})
 _TABLE_SHARE = 0.3  # of a table's text: with this much chosen, all of it is
 _LARGEST_CELL = 600  # characters; a table with more in one block is a page's layout
 _LONGEST_ITEM = 300  # characters; a longer list item stands on its own merits
@@ -25,33 +27,60 @@ def threshold(chances: Floats, size: Floats) -> float:
     return float(min(max(0.8 * best_f1 - 0.22, best_f1 / 3), 0.6 * chances.max()))
 
 
-def choose_blocks(survey: Survey, chances: Floats, template: Flags) -> Flags:
+def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discussion: bool) -> Flags:
     """`template` marks the blocks that the site's other pages have too."""
     if survey.headline >= 0:
         chances[survey.headline] = 0
+        chances[: survey.headline] *= (survey.linked < survey.size)[: survey.headline]  # menus and breadcrumbs
     chosen = chances > threshold(chances, survey.size)
-    if not chosen.any():
-        return chosen
+    if survey.headline >= 0 and survey.page.tagged("p")[survey.box[survey.headline]] and not survey.prose[chosen].any():
+        chosen[survey.headline] = True  # a post with no title of its own, whose text stands for one
+    if survey.size[chosen].sum() < PROSE_SIZE and (survey.linked == survey.size)[chosen].all():
+        return np.zeros(len(chosen), bool)  # nothing, or only a stray link
+    if not is_discussion:
+        chosen &= ~_comments(survey, chosen)
     amid = np.zeros(len(chosen), bool)
     amid[chosen.argmax() : len(chosen) - chosen[::-1].argmax()] = True
     chosen |= amid & _is_plain(survey, chosen) & (chances > _PLAIN)
+    chosen |= amid & (_embedded_posts(survey) | survey.page.inside(survey.page.tagged("math"))[survey.page.first])
     chosen = _whole_code(survey, chosen, amid & (chances > _CODE))
     chosen = _whole_tables(survey, _whole_lists(survey, chosen))
     chosen = _with_headings(survey, chosen, amid & (chances > _HEADING))
     return (_without_echoes(survey, chosen) | _footnotes(survey, chosen)) & ~template
 
 
+def _comments(survey: Survey, chosen: Flags) -> Flags:
+    """The section of readers' comments after an article. Long ones can pass for more of it."""
+    page = survey.page
+    prose = chosen & (survey.prose > 0)
+    sections = page.tagged("div section ol ul aside") & (page.block_totals(chosen) > 0)
+    sections &= page.begin > (prose.argmax() if prose.any() else len(chosen))
+    for place in np.flatnonzero(sections).tolist():
+        node = page.nodes[place]
+        sections[place] = node.get("id") in _COMMENTS or not _COMMENTS.isdisjoint(node.get("class", "").split())
+    return page.inside(sections)[page.first]
+
+
 def _is_plain(survey: Survey, chosen: Flags) -> Flags:
-    """Unadorned quotations, lists, tables and formulas that stand among the article's paragraphs are the author's."""
+    """Unadorned quotations, lists and tables that stand among the article's paragraphs are the author's."""
     page = survey.page
     home = np.bincount(page.parent[survey.box], survey.size * chosen).argmax()
     part = page.nearest(page.parent == home)[survey.box]
-    authored = page.tagged("blockquote ul ol dl table math")[part] | page.inside(page.tagged("math"))[page.first]
+    authored = page.tagged("blockquote ul ol dl table")[part]
     plain = authored & (part > 0) & (survey.linked < survey.size / 3)
     for place in set(part[plain & ~chosen].tolist()):
         if page.nodes[place].tag in ("ul", "ol") and page.nodes[place].get("class"):
             plain[part == place] = False
     return plain
+
+
+def _embedded_posts(survey: Survey) -> Flags:
+    """The text around a quoted post refers to it, though it is mostly links."""
+    page = survey.page
+    posts = page.tagged("blockquote")
+    for place in np.flatnonzero(posts).tolist():
+        posts[place] = not _POSTS.isdisjoint(page.nodes[place].get("class", "").split())
+    return page.inside(posts)[page.first]
 
 
 def _whole_code(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
@@ -91,6 +120,10 @@ def _with_headings(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
     headings = survey.page.tagged("h2 h3 h4 h5 h6")[survey.box]
     chosen = chosen.copy()
     chosen[:-1] |= headings[:-1] & plausible[:-1] & chosen[1:]
+    places = np.flatnonzero(chosen)
+    level = np.where(headings, survey.page.tag[survey.box], np.inf)[places]
+    emptied = headings[places[:-1]] & (level[1:] <= level[:-1]) & (places[1:] > places[:-1] + 1)
+    chosen[places[:-1][emptied]] = False
     text = np.flatnonzero(chosen & ~headings)
     if len(text):
         chosen[text[-1] + 1 :] = False

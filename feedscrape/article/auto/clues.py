@@ -9,11 +9,13 @@ from feedscrape.items import Hints
 from feedscrape.markup.parsing import Element
 
 # Replies are the content of a forum thread and clutter under an article, so the kind of page matters.
+_NEWS = re.compile(r"(?<![a-z])(?:newsarticle|reportagenewsarticle|liveblogposting)")
+_DISCUSSION = re.compile(r"discuss|qapage|forum|thread|topic|/t/|/questions/|/comments/|community|discourse")
 _GENRES = (
-    re.compile(r"(?<![a-z])(?:newsarticle|reportagenewsarticle|liveblogposting)"),
+    _NEWS,
     re.compile(r"(?<![a-z])(?:article|blogposting|blogs?|news|20\d\d)(?![a-z])"),
     re.compile(r"(?<![a-z])(?:products?|productgroup|dp|itm)(?![a-z])"),
-    re.compile(r"discuss|qapage|forum|thread|topic|/t/|/questions/|/comments/|community|discourse"),
+    _DISCUSSION,
     re.compile(r"collection|itemlist|categor|/c/|/tags?/|/shop"),
     re.compile(r"(?<![a-z])(?:docs?|documentation|techarticle|reference|manual|wiki|api)(?![a-z])"),
 )
@@ -27,6 +29,7 @@ class Clues:
     description: str  # JSON-LD's, which for a product or a post is often its whole text
     image: str
     is_news: bool
+    is_discussion: bool
     genre: tuple[int, ...]  # for each of `_GENRES`, whether the page's types and its address suggest it
 
 
@@ -44,6 +47,7 @@ def read_clues(root: Element, url: str, hints: Hints, title: str | None) -> Clue
         body=next(filter(None, (linked_data.text_of(thing, "articleBody") for thing in things)), ""),
         description=max(described, key=len, default=""),
         image=meta.get("og:image", ""),
-        is_news=genre[0] > 1,
+        is_news=bool(_NEWS.search(declared)),
+        is_discussion=genre[_GENRES.index(_DISCUSSION)] > 0,
         genre=(*genre, path[0].strip("/").count("/"), path[0].count("-"), "article:published_time" in meta),
     )

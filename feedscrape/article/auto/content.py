@@ -1,18 +1,21 @@
 """Finding a page's article with no rules."""
 
+import re
 from html import escape, unescape
+from itertools import islice
 
 import numpy as np
 from lxml import etree
 
 from feedscrape.article.auto import model
 from feedscrape.article.auto.choosing import choose_blocks
-from feedscrape.article.auto.clues import read_clues
+from feedscrape.article.auto.clues import Clues, read_clues
+from feedscrape.article.auto.columns import around
 from feedscrape.article.auto.illustrations import illustrate, main_pictures
 from feedscrape.article.auto.outline import Flags, Outline, outline
 from feedscrape.article.auto.pruning import prune
 from feedscrape.article.auto.survey import Survey, survey
-from feedscrape.article.walls import SHORTEST_BLOCK, block_hash
+from feedscrape.article.walls import LONGEST_STUB, PAYWALL, SHORTEST_BLOCK, block_hash, has_challenge_markup
 from feedscrape.items import Hints
 from feedscrape.markup.parsing import Element, parse_fragment
 
@@ -20,29 +23,36 @@ _NEVER_READ = ("script", "style", "template", "noscript", "svg", "select", "text
 _CONTENT_TAGS = ("article", "main", "blockquote", "figure")
 _SHORTEST_DECLARED = 200  # characters; a shorter `articleBody` is a teaser
 _DECLARED_LEAD = 3  # times the text found on the page, from which the declared body is the article
+_MOST_ELEMENTS = 200_000  # no article has as many, and each costs up to 4 kB of memory
+_CONVINCING = 0.5  # probability
+_NOTICE_WITHIN = 4  # blocks after the text
 _BINARY_SAMPLE = 2000  # characters
-_BINARY_SHARE = 0.1  # of the sample: undecodable bytes and control codes
+_BINARY_SHARE = 0.07  # of the sample
+_UNDECODED = re.compile("[\x7f-\x9f\ufffd]")
 
 
 def find_content(root: Element, url: str, hints: Hints, title: str | None) -> Element | None:
     """Cut the page down to its article and return the element that holds it; None if there is none."""
+    if has_challenge_markup(root):
+        return None  # and the markup stays, to say why
     clues = read_clues(root, url, hints, title)
     page = outline_page(root)
     if page is None:
         return _declared_body(clues.body, 0)
     if not len(page.first):
-        declared = _declared_body(clues.body, 0)
-        pictures = np.array(main_pictures(page, clues.image, short=True), np.intp)
-        return (
-            prune(page, np.zeros(0, bool), pictures, pictures[:0]) if declared is None and len(pictures) else declared
-        )
+        return _without_text(page, clues)
     measured = survey(page, clues)
     template = _template_blocks(measured, hints)
     chances = model.shipped().chances(measured, template)
-    blocks = choose_blocks(measured, chances, template)
+    if template.any() and chances.max() < _CONVINCING:
+        # The page has nothing of its own. Its text is needed to tell that it is a wall.
+        template[:] = False
+        chances = model.shipped().chances(measured, template)
+    blocks = choose_blocks(measured, chances, template, is_discussion=clues.is_discussion)
     declared = _declared_body(clues.body, measured.size[blocks].sum())
     if declared is not None:
         return declared
+    _add_paywall_notice(measured, blocks)
     media = illustrate(measured, blocks, clues)
     if not media.blocks.any() and not len(media.kept):
         return None
@@ -60,13 +70,24 @@ def outline_page(root: Element) -> Outline | None:
         holds_article = next(part.iter("h1", "article", "main"), None) is not None
         if not holds_article and (part.tag == "nav" or next(part.iterancestors(*_CONTENT_TAGS), None) is None):
             del part[:]
-    page = outline(body)
+    nodes = list(islice(body.iter(), _MOST_ELEMENTS))
+    if len(nodes) == _MOST_ELEMENTS:
+        return None
+    page = outline(nodes)
     return None if _is_binary(page.data) else page
+
+
+def _without_text(page: Outline, clues: Clues) -> Element | None:
+    declared = _declared_body(clues.body, 0)
+    pictures = np.array(main_pictures(page, clues.image, short=True), np.intp)
+    if declared is not None or not len(pictures):
+        return declared
+    return prune(page, np.zeros(0, bool), pictures, pictures[:0])
 
 
 def _is_binary(data: bytes) -> bool:
     sample = data[:_BINARY_SAMPLE].decode(errors="ignore")
-    return sum(map(sample.count, "\ufffd\x7f\x81\x8d\x8f\x90\x9d")) > _BINARY_SHARE * len(sample)
+    return len(_UNDECODED.findall(sample)) > _BINARY_SHARE * len(sample)
 
 
 def _template_blocks(measured: Survey, hints: Hints) -> Flags:
@@ -78,6 +99,14 @@ def _template_blocks(measured: Survey, hints: Hints) -> Flags:
         for block in np.flatnonzero(plain & (measured.size > SHORTEST_BLOCK / 2)).tolist():
             template[block] = block_hash(page.text(block)) in hints.repeated
     return template
+
+
+def _add_paywall_notice(measured: Survey, blocks: Flags) -> None:
+    """Without the notice that cuts it off, a stub would pass for a short article."""
+    if blocks.any() and measured.size[blocks].sum() < LONGEST_STUB:
+        follows = around(blocks.astype(float), _NOTICE_WITHIN)[0] > 0
+        for block in np.flatnonzero(follows & ~blocks).tolist():
+            blocks[block] = PAYWALL.search(measured.page.text(block)) is not None
 
 
 def _declared_body(text: str, found: float) -> Element | None:

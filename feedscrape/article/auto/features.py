@@ -1,23 +1,26 @@
-"""What the trees see of each block. Changing anything here means retraining."""
+"""What the first pass sees of each block. Changes mean retraining."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from feedscrape.article.auto.columns import WINDOWS, Column, around, group_totals, neighbours, table
 from feedscrape.article.auto.forest import Table
-from feedscrape.article.auto.outline import TAGS, Flags, Floats, Ints, Outline, running_total
+from feedscrape.article.auto.outline import TAGS, Ints, Outline, running_total
 from feedscrape.article.auto.survey import Survey
 
 _GENERATIONS = 4  # of ancestors, counting only those that add text
 _REGIONS = ("article", "main", "aside nav", "header", "footer", "form dialog", "li", "table", "figure", "blockquote")
-_REGION_BITS = 6
-_REGION_UNITS = np.array(
-    [sum(1 << _REGION_BITS * n for n, tags in enumerate(_REGIONS) if tag in tags.split()) for tag in TAGS], np.intp
-)
+_REGION_BITS = 6  # each kind of region is counted in its own bits of one number, so that one pass counts them all
+_REGION_SHIFTS = np.arange(len(_REGIONS)) * _REGION_BITS
+_REGION_UNITS = (np.array([[tag in tags.split() for tags in _REGIONS] for tag in TAGS]) << _REGION_SHIFTS).sum(axis=1)
 _EMPHASES = ("strong b", "em i", "button label", "small time cite")
-_WINDOWS = (2, 8)  # blocks to either side
-_SURE = 0.7  # probability
+_BAD_WORD = -10.0  # odds, below which a word counts against its block
+_NO_HEADLINE = -1e6  # for every measure that is taken from the headline
+
+# The columns of `_name_signs`.
+_WORST, _WORST_BESIDE, _BEST, _BEST_BESIDE, _BEST_CONTAINER, _MEAN, _MEAN_BESIDE = range(7)
 
 
 @dataclass(frozen=True)
@@ -39,212 +42,150 @@ class View:
 
 def first_view(survey: Survey, odds: Odds) -> View:
     page = survey.page
-    count = len(survey.size)
     blocks = page.end - page.begin
     # Wrappers that add no text would hide the ancestors that tell something.
-    wider = page.nearest(blocks[page.parent] > blocks)
-    ancestors = [page.parent[wider[survey.box]]]
+    wrapper = page.nearest(blocks[page.parent] > blocks)
+    ancestors = [page.parent[wrapper[survey.box]]]
     for _ in range(_GENERATIONS - 1):
-        ancestors.append(page.parent[wider[ancestors[-1]]])
-    word_features = _word_features(survey, odds)
+        ancestors.append(page.parent[wrapper[ancestors[-1]]])
+    wording, signs = _word_features(survey, odds), _name_signs(survey, odds)
     columns = [
         *survey.text_features,
-        *word_features,
+        *wording,
         *_markup_features(survey),
         *_place_features(survey),
-        *_container_features(survey, odds, ancestors, wider, word_features[0]),
+        *_name_features(survey, signs),
+        *_ancestor_features(survey, ancestors, wording[0], signs, wrapper),
+        *_style_features(survey, ancestors[0]),
     ]
-    for values in (survey.size, survey.linked / survey.size, page.tag[survey.box], word_features[0], word_features[1]):
-        columns += _neighbours(values)
-    for reach in _WINDOWS:
-        columns += _around(survey.prose, reach)
-    alike = np.bincount(survey.style, survey.size)[survey.style]
-    columns += [
-        np.bincount(survey.style)[survey.style],
-        np.bincount(survey.style, survey.prose)[survey.style] / (survey.prose.sum() + 1),
-        np.bincount(survey.style, survey.linked)[survey.style] / alike,
-        alike / np.bincount(survey.style)[survey.style],
-        np.full(count, survey.prose.sum()),
-    ]
-    return View(survey, _table(columns), ancestors)
+    for values in (survey.size, survey.linked / survey.size, page.tag[survey.box], wording[0], wording[1]):
+        columns += neighbours(values)
+    for reach in WINDOWS:
+        columns += around(survey.prose, reach)
+    return View(survey, table(columns), ancestors)
 
 
-def second_table(view: View, chances: Floats, rows: Flags) -> Table:
-    """The chosen rows of the first table, with how the first pass judged each block's surroundings."""
-    survey, page = view.survey, view.survey.page
-    size, count = survey.size, len(chances)
-    mass = size * chances
-    total = mass.sum() + 1
-    masses, sizes = page.block_totals(mass), page.block_totals(size)
-    places = np.arange(count)
-    best = int((masses / (sizes + total) + page.depth * 1e-9).argmax())
-    before = mass.cumsum() - mass
-    columns = [chances, *_neighbours(chances), *_neighbours(chances, 2), before / total, before, total - before - mass]
-    for ancestor in view.ancestors:
-        columns += [(masses[ancestor] - mass) / (sizes[ancestor] - size + 1), masses[ancestor] / total]
-    for reach in _WINDOWS:
-        columns += [m / (s + 1) for m, s in zip(_around(mass, reach), _around(size, reach), strict=True)]
-
-    alike = np.bincount(survey.style, mass)[survey.style]
-    # The nearest ancestor with much of the article, and the child of that which leads to the block.
-    major = masses > total / 3
-    fork = page.nearest(major)[page.owner]
-    branch = page.nearest(major[page.parent])[page.owner]
-    columns += [
-        *(alike / total, alike / np.bincount(survey.style, size)[survey.style]),
-        *(places - page.begin[best], page.end[best] - 1 - places, page.depth[survey.box] - page.depth[best]),
-        *(masses[fork] / sizes[fork], masses[fork] / total, page.depth[survey.box] - page.depth[fork]),
-        *(masses[branch] / (sizes[branch] + 1), sizes[branch], (page.end - page.begin)[branch], page.tag[branch]),
-        *(np.full(count, masses[best] / (sizes[best] + total)), np.full(count, total)),
-    ]
-
-    # Most articles are one run of paragraphs that are marked up alike.
-    usual = np.flatnonzero(alike == alike.max())
-    columns += [
-        places - usual[0],
-        usual[-1] - places,
-        page.parent[survey.box] == page.parent[survey.box[usual[len(usual) // 2]]],
-    ]
-
-    sure = chances > _SURE
-    running_rest = running_total(size - mass)
-    earlier, later = _last_before(sure), _first_after(sure)
-    columns += [places - earlier, later - places]
-    columns += [running_rest[places] - running_rest[earlier + 1], running_rest[later] - running_rest[places + 1]]
-
-    # A heading and what stands under it are mostly kept or dropped together.
-    headings = page.tagged("h1 h2 h3 h4 h5 h6")[survey.box]
-    section = headings.cumsum()
-    section_size = np.bincount(section, size)[section]
-    columns += [np.bincount(section, mass)[section] / section_size, section_size]
-    columns.append(np.append(-1, chances[headings])[section])
-    return np.hstack((view.table[rows], _table(columns)[rows]))
-
-
-def _table(columns: list[Floats]) -> Table:
-    return np.concatenate(columns, dtype=np.float32, casting="unsafe").reshape(len(columns), -1).T
-
-
-def _word_features(survey: Survey, odds: Odds) -> list[Floats]:
+def _word_features(survey: Survey, odds: Odds) -> list[Column]:
+    """The mean odds of the block's words, how bad the worst are, and the odds of its phrases."""
     count = len(survey.size)
     words = np.bincount(survey.word_blocks, minlength=count) + 1
-    by_word = odds.words.take(survey.word_slots, axis=0).T
+    anywhere, amid = odds.words.take(survey.word_slots, axis=0).T
     return [
-        *(np.bincount(survey.word_blocks, column, count) / words for column in by_word),
-        np.bincount(survey.word_blocks, np.minimum(by_word[1] + 10.0, 0), count) / np.sqrt(words),
+        np.bincount(survey.word_blocks, anywhere, count) / words,
+        np.bincount(survey.word_blocks, amid, count) / words,
+        np.bincount(survey.word_blocks, np.minimum(amid - _BAD_WORD, 0), count) / np.sqrt(words),
         *odds.words[survey.phrase_slots, 1],
         *odds.words[survey.phrase_slots[1::2], 0],
     ]
 
 
-def _markup_features(survey: Survey) -> list[Floats]:
+def _markup_features(survey: Survey) -> list[Column]:
+    """The tags around and within the block, and the pictures and tags between it and its neighbours."""
     page, box = survey.page, survey.box
     characters = page.by_block(page.size)
-    images = np.zeros(len(page.size))
-    images[page.enter[page.tagged("img iframe video")]] = 1
-    images_before = images.cumsum()[page.first]
+    regions = np.zeros(len(page.size), np.intp)
+    regions[page.enter] = _REGION_UNITS[page.tag]
+    regions[page.leave] = -regions[page.enter]
+    pictures = page.enter[page.tagged("img iframe video")].searchsorted(page.first, "right")
+    pictures_before, pictures_after = neighbours(pictures)
     return [
-        *(page.tag[box], page.tag[page.parent[box]], page.tag[page.owner], page.depth[page.owner] - page.depth[box]),
-        *(_region_bits(page) >> np.arange(len(_REGIONS))[:, None] * _REGION_BITS & (1 << _REGION_BITS) - 1),
+        page.tag[box],
+        page.tag[page.parent[box]],
+        page.tag[page.owner],
+        page.depth[page.owner] - page.depth[box],
+        *(regions.cumsum()[page.first] >> _REGION_SHIFTS[:, None]) % (1 << _REGION_BITS),
         *(page.by_block(page.size * page.inside(page.tagged(tags))) / characters for tags in _EMPHASES),
-        images_before - _neighbours(images_before)[0],
-        _neighbours(images_before)[1] - images_before,
-        page.first - _neighbours(page.last)[0],
-        _neighbours(page.first)[1] - page.last,
+        pictures - pictures_before,
+        pictures_after - pictures,
+        page.first - neighbours(page.last)[0],
+        neighbours(page.first)[1] - page.last,
     ]
 
 
-def _region_bits(page: Outline) -> Ints:
-    """For each block, how many regions of each kind it is in, packed so that one pass counts them all."""
-    change = np.zeros(len(page.size), np.intp)
-    change[page.enter] = _REGION_UNITS[page.tag]
-    change[page.leave] = -change[page.enter]
-    return change.cumsum()[page.first]
-
-
-def _place_features(survey: Survey) -> list[Floats]:
+def _place_features(survey: Survey) -> list[Column]:
+    """Where the block stands in the page, and against the headline."""
     page, headline = survey.page, survey.headline
-    count = len(survey.size)
-    places = np.arange(count)
+    places = np.arange(len(survey.size))
     prose, linked = running_total(survey.prose), running_total(survey.linked)
-    columns = [places / count, prose[:-1] / (prose[-1] + 1), prose[-1] - prose[1:]]
-    if headline < 0:
-        return columns + [np.full(count, -1e6)] * 7
     shared = page.nearest((page.begin <= headline) & (page.end > headline))[page.owner]
-    rank = np.where(page.tagged("h1 h2")[survey.box], 1, 0).cumsum()
-    return [
-        *columns,
-        *(places - headline, prose[:-1] - prose[headline], linked[:-1] - linked[headline], rank - rank[headline]),
+    headings = page.tagged("h1 h2")[survey.box].cumsum()
+    from_headline = [
+        places - headline,
+        prose[:-1] - prose[headline],
+        linked[:-1] - linked[headline],
+        headings - headings[headline],
         page.depth[survey.box] - page.depth[shared],
         page.depth[survey.box[headline]] - page.depth[shared],
-        (prose[page.begin[shared]] - prose[page.end[shared]]) / (prose[-1] + 1),
+        (prose[page.end[shared]] - prose[page.begin[shared]]) / (prose[-1] + 1),
+    ]
+    if headline < 0:
+        from_headline = [np.full(len(places), _NO_HEADLINE)] * len(from_headline)
+    whole = np.full(len(places), prose[-1])
+    return [places / len(places), prose[:-1] / (whole + 1), whole - prose[1:], whole, *from_headline]
+
+
+def _name_signs(survey: Survey, odds: Odds) -> Column:
+    """For each element, what the words of its tag and attributes portend."""
+    by_name = odds.names.take(survey.name_slots, axis=0)
+    starts = survey.name_labels.searchsorted(np.arange(survey.name_labels[-1] + 1))
+    worst, best = np.minimum.reduceat(by_name, starts), np.maximum.reduceat(by_name, starts)
+    means = np.add.reduceat(by_name, starts, dtype=np.float32) / np.bincount(survey.name_labels)[:, None]
+    return np.hstack((worst[:, :2], best, means[:, :2]), dtype=np.float32).take(survey.label, axis=0)
+
+
+def _name_features(survey: Survey, signs: Column) -> list[Column]:
+    """The signs of the block's own elements, and the strongest among all its ancestors."""
+    page = survey.page
+    prose = page.block_totals(survey.prose)
+    # A wrapper named for its sidebar says nothing against the article that it also holds.
+    of_minor = signs[:, [_WORST, _WORST_BESIDE, _MEAN, _MEAN_BESIDE]] * (2 * prose <= prose[0])[:, None]
+    inherited = np.hstack((signs, of_minor))
+    inherited[:, _BEST : _BEST_CONTAINER + 1] *= -1  # so that the least is the strongest in every column
+    return [
+        *signs[page.owner].T,
+        *signs[survey.box].T[[_WORST, _WORST_BESIDE, _BEST_BESIDE, _MEAN_BESIDE]],
+        *_path_minimum(page, inherited)[page.owner].T,
     ]
 
 
-def _container_features(
-    survey: Survey, odds: Odds, ancestors: list[Ints], wider: Ints, wording: Floats
-) -> list[Floats]:
+def _ancestor_features(
+    survey: Survey, ancestors: list[Ints], wording: Column, signs: Column, wrapper: Ints
+) -> list[Column]:
     page = survey.page
-    sizes = page.block_totals(survey.size) + 1
-    prose = page.block_totals(survey.prose)
-    prose_share = prose / (prose[0] + 1)
-    blocks = page.end - page.begin
-    by_name = odds.names.take(survey.name_slots, axis=0)
-    starts = survey.name_labels.searchsorted(np.arange(survey.name_labels[-1] + 1))
-    lowest, highest = np.minimum.reduceat(by_name, starts), np.maximum.reduceat(by_name, starts)
-    sums = np.add.reduceat(by_name, starts, dtype=np.float32)
-    means = sums / np.bincount(survey.name_labels)[:, None]
-    # Columns: the worst and best signs anywhere and beside the article, the best as its container, and the means.
-    named = np.hstack((lowest[:, :2], highest, means[:, :2]))[survey.label]
-
-    # A wrapper named for its sidebar says nothing against the article that it also holds.
-    minor = prose_share < 0.5
-    signs = named * np.array([1, 1, -1, -1, -1, 1, 1], np.float32)
-    inherited = _path_minimum(page, np.hstack((signs, signs[:, [0, 1, 5, 6]] * minor[:, None]), dtype=np.float32))
-    columns = [*named[page.owner].T, *named[survey.box].T[[0, 1, 3, 6]], *inherited[page.owner].T]
-    measures = np.array(
-        [
-            *(blocks, prose_share, prose / sizes, page.block_totals(survey.linked) / sizes, sizes / (blocks + 1)),
-            *(page.block_totals(wording * survey.size) / sizes, named[:, 1], named[:, 4], named[wider, 5]),
-        ],
-        np.float32,
-    )
-    for ancestor in ancestors:
-        columns.extend(measures.take(ancestor, axis=1))
-    columns.append((np.arange(len(survey.size)) - page.begin[ancestors[0]]) / blocks[ancestors[0]].clip(1))
-    columns.append(page.end[ancestors[0]] - np.arange(len(survey.size)))
-    columns.append(np.bincount(survey.style, ancestors[0] != _neighbours(ancestors[0])[0])[survey.style])
-    return columns
+    sizes, prose, blocks = page.block_totals(survey.size) + 1, page.block_totals(survey.prose), page.end - page.begin
+    measures = [
+        blocks,
+        prose / (prose[0] + 1),
+        prose / sizes,
+        page.block_totals(survey.linked) / sizes,
+        sizes / (blocks + 1),
+        page.block_totals(wording * survey.size) / sizes,
+        signs[:, _WORST_BESIDE],
+        signs[:, _BEST_CONTAINER],
+        signs[wrapper, _MEAN],
+    ]
+    by_element = np.array(measures, np.float32)
+    columns = [column for ancestor in ancestors for column in by_element.take(ancestor, axis=1)]
+    places, nearest = np.arange(len(survey.size)), ancestors[0]
+    return [*columns, (places - page.begin[nearest]) / np.maximum(blocks[nearest], 1), page.end[nearest] - places]
 
 
-def _path_minimum(page: Outline, values: Floats) -> Floats:
+def _style_features(survey: Survey, container: Ints) -> list[Column]:
+    """The blocks that are marked up alike. An article's share a container; teasers and comments have one each."""
+    count, size = group_totals(survey.style), group_totals(survey.style, survey.size)
+    return [
+        count,
+        size / count,
+        group_totals(survey.style, survey.prose) / (survey.prose.sum() + 1),
+        group_totals(survey.style, survey.linked) / size,
+        group_totals(survey.style, container != neighbours(container)[0]),
+    ]
+
+
+def _path_minimum(page: Outline, values: Column) -> Column:
     """For each element, the least of each column among itself and its ancestors."""
     above = page.parent
     for _ in range(page.doublings):
         values = np.minimum(values, values.take(above, axis=0))
         above = above[above]
     return values
-
-
-def _neighbours(values: Floats, distance: int = 1) -> list[Floats]:
-    """The values of the block before and the block after; -1 past either end."""
-    padded = np.full(len(values) + 2 * distance, -1.0)
-    padded[distance:-distance] = values
-    return [padded[: len(values)], padded[2 * distance :]]
-
-
-def _around(values: Floats, reach: int) -> list[Floats]:
-    """The sums over the blocks just before and just after each."""
-    running, places = running_total(values), np.arange(len(values))
-    return [
-        running[:-1] - running.take(places - reach, mode="clip"),
-        running.take(places + reach + 1, mode="clip") - running[1:],
-    ]
-
-
-def _last_before(flags: Flags) -> Ints:
-    return np.maximum.accumulate(np.append(-1, np.where(flags, np.arange(len(flags)), -1)[:-1]))
-
-
-def _first_after(flags: Flags) -> Ints:
-    return len(flags) - 1 - _last_before(flags[::-1])[::-1]

@@ -43,8 +43,9 @@ class Forest:
             for _ in range(int(self.depth) - 1):
                 asked = self.feature.take(nodes)
                 asked += offsets
-                exceeds = cells.take(asked) > self.threshold.take(nodes, mode="clip")
+                exceeds = cells.take(asked) > self.threshold.take(nodes)
                 nodes = self.left.take(nodes)
                 nodes += exceeds
             scores[start : start + _ROWS_AT_ONCE] = self.value.take(nodes).sum(axis=1, dtype=np.float64)
-        return 1 / (1 + np.exp(-scores))
+        odds_against: Floats = np.exp(-scores)
+        return 1 / (1 + odds_against)

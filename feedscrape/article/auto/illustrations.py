@@ -37,6 +37,7 @@ def illustrate(survey: Survey, blocks: Flags, clues: Clues) -> Illustrated:
     kept = _with_text(survey, blocks, np.flatnonzero(media), clues.image) if blocks.any() and media.any() else []
     if not any(pixels(page.nodes[place], "width", SMALL) >= SMALL for place in kept):
         kept += main_pictures(page, clues.image, short=survey.size[blocks].sum() < SHORT_NOTE)
+    kept += _held_players(page, blocks)
     media[kept] = False
     captions = _place_captions(survey, blocks, kept, is_news=clues.is_news)
     return Illustrated(blocks | captions, np.array(kept, np.intp), np.flatnonzero(media))
@@ -86,24 +87,44 @@ def _with_text(survey: Survey, blocks: Flags, media: Ints, lead_address: str) ->
     other_matter = np.flatnonzero(~blocks & (page.first > end) & ~page.inside(page.tagged("figure"))[page.first])
     closed = page.first[other_matter[0]] if len(other_matter) else len(page.size)
 
-    kept, leads = [], []
-    columns = (media, steps, inline, page.depth[media] - page.depth[branch], text[frame] == 0, page.leave[branch])
-    for place, step, in_sentence, height, labelled, branch_end in zip(*(c.tolist() for c in columns), strict=True):
+    # A picture beside a linked headline is a teaser's; one that is alone in its figure is nobody's but the author's.
+    linked = page.block_totals(survey.linked) > page.block_totals(survey.size) / 2
+    labelled = (text[frame] == 0) & (linked[frame] | ~page.tagged("figure")[frame])
+    after = steps > end
+    in_body = inline | (steps > min(start, max(opening, page.enter[body])))
+    stray = after & (page.leave[branch] > closed)
+
+    kept: list[int] = []
+    leads = []
+    for order in np.flatnonzero(steps <= max(closed, end)).tolist():
+        place = int(media[order])
         node = page.nodes[place]
-        if step > max(closed, end) or not pictures.is_shown(node, inline=in_sentence):
+        if not pictures.is_shown(node, inline=inline[order]):
             continue
-        if not in_sentence:
-            teases = (labelled or step > end) and node.tag == "img" and pictures.leads_away(node)
-            closes_badly = step > end and branch_end > closed
-            if ((teases or closes_badly) and not pictures.is_figure(node)) or pictures.is_furniture(node, height):
-                continue
-        if in_sentence or step > start or step > max(opening, page.enter[body]):
+        declared = bool(lead_address) and not kept and pictures.same_picture(node.get("src", ""), lead_address)
+        if not (inline[order] or declared) and (
+            ((labelled[order] or after[order]) and pictures.leads_away(node))
+            or (stray[order] and not pictures.is_figure(node))
+            or pictures.is_furniture(node, page.depth[place] - page.depth[branch[order]])
+        ):
+            continue
+        if steps[order] < start and pictures.is_portrait(node, page.text(min(page.begin[place], chosen[0]))):
+            continue
+        if in_body[order]:
             kept.append(place)
-        elif pictures.may_lead(node):
-            declared = pictures.same_picture(node.get("src", ""), lead_address)
-            if declared or step > opening or (article and pictures.is_figure(node)):
-                leads.append((not declared, place))
+        elif pictures.may_lead(node) and (declared or steps[order] > opening or (article and pictures.is_figure(node))):
+            leads.append((not declared, place))
     return _distinct(page, [place for _, place in sorted(leads)[:1]] + kept, set(media[inline].tolist()))
+
+
+def _held_players(page: Outline, blocks: Flags) -> list[int]:
+    """Players between paragraphs that are, so far, only an attribute of an element with no text."""
+    chosen = page.first[blocks]
+    if not len(chosen):
+        return []
+    empty = page.tagged("div") & (page.end == page.begin) & (page.enter > chosen[0]) & (page.enter < chosen[-1])
+    empty &= page.counts(page.tagged("iframe")) == 0
+    return [place for place in np.flatnonzero(empty).tolist() if pictures.reveal_player(page.nodes[place])]
 
 
 def _distinct(page: Outline, places: list[int], inline: set[int]) -> list[int]:

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from feedscrape.article.auto.features import Odds, first_view, second_table
+from feedscrape.article.auto.context import second_table
+from feedscrape.article.auto.features import Odds, first_view
 from feedscrape.article.auto.forest import Forest
 from feedscrape.article.auto.outline import Flags, Floats
 from feedscrape.article.auto.survey import Survey
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-WORTH_A_SECOND_LOOK = 0.03  # probability; most of a page is plainly navigation, and is judged only once
+_DOUBTFUL = (0.04, 0.98)  # probabilities; what is plainly navigation or plainly text is judged only once
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,17 @@ class Model:
         view = first_view(survey, self.odds)
         chances = self.first.chances(view.table)
         chances[template] = 0
-        rows = chances > WORTH_A_SECOND_LOOK
+        rows = doubtful(chances)
         chances[rows] = self.second.chances(second_table(view, chances, rows))
         return chances
 
     def arrays(self) -> dict[str, Any]:
         odds = {"names": self.odds.names, "words": self.odds.words}
         return odds | self.first.arrays("first") | self.second.arrays("second")
+
+
+def doubtful(chances: Floats) -> Flags:
+    return (chances > _DOUBTFUL[0]) & (chances < _DOUBTFUL[1])
 
 
 @cache

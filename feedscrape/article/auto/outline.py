@@ -70,6 +70,9 @@ class Outline:
         """Which elements have one of these space-separated tags."""
         return _tag_table(tags)[self.tag]
 
+    def elements(self, chosen: Flags) -> list[Element]:
+        return [self.nodes[place] for place in chosen.nonzero()[0].tolist()]
+
     def totals(self, by_step: Ints | Floats | Flags) -> Floats:
         """For each element, the sum of a quantity over the steps within it."""
         running = running_total(by_step)
@@ -131,8 +134,8 @@ def encode(pieces: list[str]) -> bytes:
     return text.encode(errors="ignore")
 
 
-def outline(body: Element) -> Outline:
-    nodes = list(body.iter())
+def outline(nodes: list[Element]) -> Outline:
+    """`nodes` is the body and all its descendants, in document order."""
     parent, depth, descendants = _shape(nodes)
     tag = np.frombuffer(bytes([CODES.get(node.tag, 0) for node in nodes]), np.uint8).astype(np.intp)
     enter = 2 * np.arange(len(nodes)) - depth
@@ -171,9 +174,25 @@ def outline(body: Element) -> Outline:
     while (outgrown := leave[owner] <= last).any():
         owner[outgrown] = parent[owner[outgrown]]
     return Outline(
-        *(nodes, tag, parent, depth, enter, leave, begun[enter], begun[leave]),
-        *(pieces, holder, size, run, np.maximum(begun[1:] - 1, 0)),
-        *(first, last, owner, int(depth.max()).bit_length(), data, initials),
+        nodes=nodes,
+        tag=tag,
+        parent=parent,
+        depth=depth,
+        enter=enter,
+        leave=leave,
+        begin=begun[enter],
+        end=begun[leave],
+        pieces=pieces,
+        holder=holder,
+        size=size,
+        run=run,
+        block=np.maximum(begun[1:] - 1, 0),
+        first=first,
+        last=last,
+        owner=owner,
+        doublings=int(depth.max()).bit_length(),
+        data=data,
+        initials=initials,
     )
 
 

@@ -10,12 +10,12 @@ from feedscrape.markup.parsing import Element
 ICON = 50  # pixels of width; nothing this small illustrates
 SMALL = 200  # pixels of width; a lead picture is wider
 
-_NAME_PART = re.compile("[a-z]+")
+_NAME_PART = re.compile("[a-z0-9]+")
 _FURNITURE = frozenset(
     {"ad", "ads", "advert", "advertisement", "advertising", "sponsor", "sponsored", "promo", "outbrain", "taboola"}
-    | {"related", "relatedposts", "recommended", "recommendations", "teaser", "share", "sharing", "sharedaddy"}
+    | {"related", "relatedposts", "recommended", "recommendations", "teaser", "sharing", "sharedaddy"}
     | {"author", "authors", "byline", "avatar", "gravatar", "newsletter", "subscribe", "subscription", "comment"}
-    | {"comments", "sidebar", "logo", "breadcrumb", "breadcrumbs", "rating", "print", "donate", "donation"}
+    | {"comments", "sidebar", "logo", "breadcrumb", "breadcrumbs", "rating", "donate", "donation"}
 )
 _FURNITURE_ADDRESSES = (
     *("gravatar.com", "doubleclick.net", "googlesyndication", "googletagmanager", "amazon-adsystem", "vgwort.de"),
@@ -42,6 +42,7 @@ _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b", re.I)
 _PICTURE_PAGE = re.compile(r"attachment|/wiki/[^/:]+:|^#|^javascript|^$")
 _RENDITION = re.compile(r"(?:-\d+x\d+|-scaled)?\.\w+$")
 _SHORTEST_STEM = 8  # characters of a file name that mean something when found inside another
+_HELD_PLAYER = re.compile(r"www\.youtube(?:-nocookie)?\.com/embed/[\w-]{11}|player\.vimeo\.com/video/\d+")
 _CAPTION = re.compile("caption|legend|bildunterschrift")
 
 
@@ -69,6 +70,22 @@ def is_furniture(node: Element, levels: int) -> bool:
 def is_ornament(image: Element) -> bool:
     names = _NAME_PART.findall(f"{file_name(image.get('src', ''))} {image.get('id', '')}")
     return not _ORNAMENTS.isdisjoint(names) or not is_shown(image, inline=False)
+
+
+def is_portrait(image: Element, label: str) -> bool:
+    """Whether it shows the author, whose name is both its description and the text beside it."""
+    name = image.get("alt", "").strip()
+    return 0 < name.count(" ") < 3 and name.istitle() and name in label and not is_figure(image)
+
+
+def reveal_player(node: Element) -> bool:
+    """Turn an element that keeps a player's address until the reader consents into that player."""
+    found = _HELD_PLAYER.search(" ".join(node.values())[:2000].replace("\\/", "/"))
+    if found:
+        node.clear(keep_tail=True)
+        node.tag = "iframe"
+        node.set("src", f"https://{found[0]}")
+    return found is not None
 
 
 def is_figure(node: Element) -> bool:

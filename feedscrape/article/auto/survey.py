@@ -6,14 +6,18 @@ from itertools import count as counting
 import numpy as np
 
 from feedscrape.article.auto.clues import Clues
+from feedscrape.article.auto.columns import Column
 from feedscrape.article.auto.outline import BREAKING, CODES, TAGS, Floats, Ints, Outline, encode
 from feedscrape.article.auto.tokens import SLOTS, Hashes, Tokens, joined, name_tokens, prose_tokens, slots
 
 PROSE_SIZE = 60  # characters outside links, from which a block reads as a sentence
 _LONGEST_LABEL = 160  # characters of an element's attributes that are read
 _DESCRIBED = "div section article main aside header footer form ul table p figure"  # read for more than their class
+_HEADLINE_FIT = 0.6
 _TOPIC_WORD = 5  # bytes; shorter words are mostly grammar
+_TOPIC_SHIFT = 4  # bits dropped from a slot: counting one page's words needs no large table
 
+# The separator, kinds of punctuation, digits, capitals, and the first bytes of ideographs.
 _MARKS = (
     b"\0",
     b".!?",
@@ -43,7 +47,7 @@ class Survey:
     prose: Floats  # the part of `size` that reads as sentences
     box: Ints  # the block-level element that it lies in
     style: Ints  # shared by blocks that are marked up alike
-    text_features: list[Floats]
+    text_features: list[Column]
     # For each word, and for the phrases of each block: how it opens, how it closes, and all of it.
     word_slots: Ints
     word_blocks: Ints
@@ -56,8 +60,7 @@ class Survey:
 
 def survey(page: Outline, clues: Clues) -> Survey:
     count = len(page.first)
-    marks = _marks(page)
-    characters = page.by_block(page.size)
+    marks, characters = _marks(page), page.by_block(page.size)
     size = characters + (_IDEOGRAPH_SIZE - 1) * marks[-1]
     in_link = page.inside(page.tagged("a"))
     linked = page.by_block(page.size * in_link) * size / characters
@@ -68,42 +71,65 @@ def survey(page: Outline, clues: Clues) -> Survey:
     word_blocks, word_slots = page.block[words.texts], slots(words.hashes)
     word_count = np.bincount(word_blocks, minlength=count)
     phrases = _phrases(words.hashes, word_count)
-    whole = phrases[-1]
-    in_title, *echoes = _echoes(words, word_blocks, word_count, clues)
-    headline = _headline(page, box, in_title)
-
+    echoes = _echoes(words, word_blocks, word_count, clues)
     topical = words.lengths >= _TOPIC_WORD
-    topic_slots, topic_blocks = word_slots[topical] >> 4, word_blocks[topical]
-    in_prose = prose[topic_blocks] > 0
-    recurs = np.bincount(topic_slots[in_prose], minlength=SLOTS >> 4)[topic_slots] > in_prose
-    _, first_seen, same_text, copies = np.unique(whole, return_index=True, return_inverse=True, return_counts=True)
-    ends = (page.size + 1).cumsum()
-    initials = np.frombuffer(page.initials, np.uint8)
-    text_features = [
-        *(size, linked / size, size - linked, word_count, characters / (word_count + 1)),
-        *(marks[1], *(marks[1:-1] / characters)),
-        _MARK_KINDS[initials[ends[page.last] - 2]],
-        _MARK_KINDS[initials[ends[page.first] - 1 - page.size[page.first]]],
-        *(in_title, *echoes),
-        np.bincount(topic_blocks, recurs, count) / (np.bincount(topic_blocks, minlength=count) + 1),
-        *(copies[same_text], first_seen[same_text] < np.arange(count)),
-        *(page.by_block(page.size > 0), in_link[page.first], in_link[page.last], page.size[page.first]),
-        _MARK_KINDS[initials[ends[page.first] - 2]],
-        *np.array([*clues.genre, bool(clues.body)])[:, None].repeat(count, axis=1),
-    ]
+    text_features = [size, linked / size, size - linked, word_count, characters / (word_count + 1), marks[1]]
+    text_features += [*(marks[1:-1] / characters), *_edges(page), in_link[page.first], in_link[page.last], *echoes]
+    text_features += [_on_topic(word_slots[topical], word_blocks[topical], prose), *_copies(phrases[-1])]
+    text_features += list(np.array([*clues.genre, bool(clues.body)])[:, None].repeat(count, axis=1))
 
     label, kind, spelled = _labels(page)
-    names = name_tokens(spelled)
-    paired = names.texts[1:] == names.texts[:-1]
-    name_hashes = np.concatenate((names.hashes, joined(names.hashes[:-1], names.hashes[1:])[paired]))
-    name_labels = np.concatenate((names.texts, names.texts[1:][paired]))
-    order = name_labels.argsort(kind="stable")
+    name_slots, name_labels = _names(spelled)
     styles = (kind[box] * len(kind) + kind[page.parent[box]]) * len(kind) + page.depth[box]
     return Survey(
-        *(page, headline, size, linked, prose, box, np.unique(styles, return_inverse=True)[1], text_features),
-        *(word_slots, word_blocks, slots(phrases)),
-        *(label, slots(name_hashes[order]), name_labels[order]),
+        page=page,
+        headline=_headline(page, box, echoes[0]),
+        size=size,
+        linked=linked,
+        prose=prose,
+        box=box,
+        style=np.unique(styles, return_inverse=True)[1],
+        text_features=text_features,
+        word_slots=word_slots,
+        word_blocks=word_blocks,
+        phrase_slots=slots(phrases),
+        label=label,
+        name_slots=name_slots,
+        name_labels=name_labels,
     )
+
+
+def _edges(page: Outline) -> list[Column]:
+    """How the block and its first piece begin and end, which tells "Read more: <link>" from a sentence."""
+    initials = np.frombuffer(page.initials, np.uint8)
+    ends = (page.size + 1).cumsum() - 1
+    opening = page.size[page.first]
+    places = (ends[page.first] - opening, ends[page.first] - 1, ends[page.last] - 1)
+    return [*(_MARK_KINDS[initials[place]] for place in places), opening, page.by_block(page.size > 0)]
+
+
+def _on_topic(word_slots: Ints, blocks: Ints, prose: Floats) -> Column:
+    """The share of each block's words that recur in the page's prose."""
+    coarse = word_slots >> _TOPIC_SHIFT
+    in_prose = prose[blocks] > 0
+    recurs = np.bincount(coarse[in_prose], minlength=SLOTS >> _TOPIC_SHIFT)[coarse] > in_prose
+    return np.bincount(blocks, recurs, len(prose)) / (np.bincount(blocks, minlength=len(prose)) + 1)
+
+
+def _copies(texts: Hashes) -> list[Column]:
+    """How often each block's text is on the page, and whether it has come before."""
+    _, first_seen, same_text, copies = np.unique(texts, return_index=True, return_inverse=True, return_counts=True)
+    return [copies[same_text], first_seen[same_text] < np.arange(len(texts))]
+
+
+def _names(spelled: bytes) -> tuple[Ints, Ints]:
+    """The slots of each label's words and pairs of words, and the label that each belongs to."""
+    names = name_tokens(spelled)
+    paired = names.texts[1:] == names.texts[:-1]
+    hashes = np.concatenate((names.hashes, joined(names.hashes[:-1], names.hashes[1:])[paired]))
+    labels = np.concatenate((names.texts, names.texts[1:][paired]))
+    order = labels.argsort(kind="stable")
+    return slots(hashes[order]), labels[order]
 
 
 def _marks(page: Outline) -> Floats:
@@ -148,10 +174,11 @@ def _echoes(words: Tokens, blocks: Ints, counts: Ints, clues: Clues) -> list[Flo
 
 
 def _headline(page: Outline, box: Ints, in_title: Floats) -> int:
+    """The block most like the title. A heading needs less likeness, and a breadcrumb more."""
     top_level = page.inside(page.tagged("h1"))[page.first]
     fit = in_title + 0.45 * top_level + 0.2 * page.tagged("h2 h3")[box] - 0.1 * (page.tag[box] == CODES["li"])
     best = int(fit.argmax())
-    return best if fit[best] > 0.6 else -1
+    return best if fit[best] > _HEADLINE_FIT else -1
 
 
 def _labels(page: Outline) -> tuple[Ints, Ints, bytes]:
@@ -159,12 +186,10 @@ def _labels(page: Outline) -> tuple[Ints, Ints, bytes]:
     # Nothing is learned from the body, whose classes describe the whole page.
     named = page.end > page.begin
     named[0] = False
-    places = np.flatnonzero(named)
-    nodes = [page.nodes[place] for place in places.tolist()]
-    classes = [node.get("class") for node in nodes]
+    classes = [node.get("class") for node in page.elements(named)]
     class_numbers = dict(zip(dict.fromkeys([None, *classes]), counting()))
     kind = page.tag.copy()
-    kind[places] += len(TAGS) * np.fromiter(map(class_numbers.__getitem__, classes), np.intp, len(classes))
+    kind[named] += len(TAGS) * np.fromiter(map(class_numbers.__getitem__, classes), np.intp, len(classes))
     kinds, label = np.unique(kind * named, return_inverse=True)
     names = [name or "" for name in class_numbers]
     spelled = [f"{TAGS[code % len(TAGS)]} {names[code // len(TAGS)]:.{_LONGEST_LABEL}}" for code in kinds.tolist()]

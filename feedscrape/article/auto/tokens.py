@@ -49,7 +49,9 @@ def name_tokens(data: bytes) -> Tokens:
 
 
 def joined(one: Hashes, other: Hashes) -> Hashes:
-    return (one ^ (one >> np.uint64(29)) ^ (other >> np.uint64(7))) * _MIXER
+    """A hash of each pair."""
+    mixed: Hashes = one ^ (one >> np.uint64(29)) ^ (other >> np.uint64(7))
+    return mixed * _MIXER
 
 
 def slots(hashes: Hashes) -> Ints:

@@ -12,6 +12,7 @@ from feedscrape.article.metadata.evidence import LONGEST_LINE, Evidence, line_of
 from feedscrape.article.metadata.names import LEAD_IN, looks_personal, may_introduce, names_in
 from feedscrape.article.metadata.ranking import Candidate, band
 from feedscrape.article.wording import words
+from feedscrape.markup.parsing import Element
 
 _META = re.compile(r"author(?!.*(?:id|url|image|email|institution|affiliation|link|twitter))|creator$|^byl")
 _CLASSES = ("author", "autor", "auteur", "byline", "by-line", "writer", "username", "user-name", "poster", "posted")
@@ -19,6 +20,7 @@ _PROFILE = re.compile(
     r"/(?:authors?|autor(?:en|in|es|e)?|auteurs?|profiles?|by|staff|people|team|users?|u|members?|contributors?"
     r"|writers?|journalists?)[/.].|/@|[?&]author="
 )
+_JOINERS = frozenset({",", "&", "/", "and", ", and", "und", "et", "y", "e", "en", "och", "og"})
 _MOST_MARKED = 10
 _MOST_BARE = 3  # lines that only look like a name
 _TOGETHER = 25  # elements, within which names that are marked alike are co-authors
@@ -104,7 +106,8 @@ def _declared(evidence: Evidence) -> Iterator[Statement]:
 
 
 def _linked(evidence: Evidence, thing: Thing) -> Statement:
-    names, traits = [], {"told", f"ld rank {linked_data.rank(thing)}"}
+    names: list[str] = []
+    traits = {"told", f"ld rank {linked_data.rank(thing)}"}
     for person in linked_data.as_list(thing.get("author") or thing.get("creator"))[:_MOST_AUTHORS]:
         if isinstance(person, dict):
             if "name" not in person and "@id" in person:
@@ -134,7 +137,7 @@ def _shown(evidence: Evidence) -> Iterator[Statement]:
         node = evidence.nodes[place]
         text = line_of(node) or node.get("content", "")[:LONGEST_LINE]
         if names := names_in(text):
-            sightings.append((place, names, marked[place] | _wording(text)))
+            sightings.append((place, names + _co_authors(node), marked[place] | _wording(text)))
     sightings += _introduced(evidence)
     sightings += islice(_bare(evidence), _MOST_BARE)
 
@@ -153,6 +156,20 @@ def _shown(evidence: Evidence) -> Iterator[Statement]:
         together = list(dict.fromkeys(name for _, names, _ in group for name in names))
         if len(together) > len(group[0][1]) and "from bare" not in group[0][2]:
             yield together, {"from group", *group[0][2]}
+
+
+def _co_authors(node: Element) -> list[str]:
+    """The names in the like links that follow a link, with only a comma or an "and" before each."""
+    names: list[str] = []
+    previous = node
+    for other in islice(node.itersiblings(), _MOST_AUTHORS if node.tag == "a" else 0):
+        alike = all(other.get(name) == node.get(name) for name in ("class", "rel"))
+        between = (previous.tail or "").strip()
+        if not (other.tag == "a" and alike and (between in _JOINERS or (not between and node.get("rel") == "author"))):
+            break
+        names += filter(looks_personal, names_in(line_of(other)))
+        previous = other
+    return names
 
 
 def _marked(evidence: Evidence) -> dict[int, set[str]]:

@@ -80,7 +80,8 @@ def _days(statements: list[Statement], context: DateContext) -> dict[date, Candi
         # The same instant may be stated in two zones, on two days.
         day = next((day for day, known in found.items() if known.value == moment), moment.date())
         known = found.setdefault(day, Candidate(moment))
-        if known.value.time() == time() and "changed" not in traits:
+        local_twin = moment == known.value and moment.utcoffset()
+        if local_twin or (known.value.time() == time() and "changed" not in traits):
             known.value = moment
         known.traits |= {"shown again"} if "shown" in known.traits & traits else traits
     return found

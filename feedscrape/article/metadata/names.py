@@ -12,7 +12,7 @@ _LABELLED = re.compile(rf"(?:{_LABELS})\s*[:：/]|^(?:{_LABELS})$", re.I)
 # In "Ursula von Arx" the same word is part of the name, so what precedes it must not look like a first name.
 _PREFIX = re.compile(
     rf"(?:.{{0,60}}?\bby|(?:\w+ ){{0,2}}?(?-i:[a-zé]+ |\w+ (?=von \S+ \S))(?:von|par|por|door)"
-    rf"|(?:about|über) (?:the|den|die) \w+|{_BY}|{_LABELS}|about|über){_GAP}",
+    rf"|(?:about|über) (?:the|den|die) \w+|(?!(?-i:Di) \S+$)(?:{_BY})|{_LABELS}|about|über){_GAP}",
     re.I,
 )
 _END = re.compile(
@@ -28,7 +28,8 @@ _ROLE = re.compile(
     re.I,
 )
 _NO_NAME = re.compile(
-    r"[!?]$|^[a-z]+\.$|^\d+\s?[ap]m|\b(?:reviews?|comments?|account|copyright|sign|log ?in|share|this|your|our)\b"
+    r"[!?]$|^[a-z]+\.$|^\d+\s?[ap]m|\b(?:reviews?|comments?|account|copyright|sign|log ?in|share)\b"
+    r"|\b(?:^e-?mail$|phone|default|date|this|your|our)\b"
     r"|^(?:and|und|super user|organization|unknown|topic author|author|posts?)$",
     re.I,
 )

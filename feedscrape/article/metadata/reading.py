@@ -14,7 +14,7 @@ from feedscrape.article.wording import overlap, same_words, words
 from feedscrape.items import Article, Hints
 from feedscrape.markup.addresses import absolute
 from feedscrape.markup.dates import DateContext, read_date
-from feedscrape.markup.parsing import Element
+from feedscrape.markup.parsing import Element, printable
 
 _SUMMARIES = ("og:description", "description", "twitter:description")
 _IMAGES = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src", "image")
@@ -45,7 +45,7 @@ def read_metadata(root: Element, url: str, hints: Hints, *, json_ld: bool = True
 
 
 def date_context(root: Element, hints: Hints) -> DateContext:
-    return DateContext(datetime.now(UTC), hints.timezone, root.get("lang") or hints.language)
+    return DateContext(hints.now or datetime.now(UTC), hints.timezone, root.get("lang") or hints.language)
 
 
 def choose_title(evidence: Evidence, weights: ranking.Weights, expected: str | None = None) -> str | None:
@@ -76,4 +76,4 @@ def _image(evidence: Evidence) -> str | None:
     linked = next(iter(linked_data.as_list(evidence.article.get("image"))), None)
     stated = [*map(evidence.meta.get, _IMAGES), linked.get("url") if isinstance(linked, dict) else linked]
     address = next((value for value in stated if value and isinstance(value, str)), "")
-    return absolute(address.replace("&amp;", "&"), evidence.url)
+    return absolute(printable(address).replace("&amp;", "&"), evidence.url)

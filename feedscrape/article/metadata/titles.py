@@ -12,6 +12,7 @@ from feedscrape.article.wording import overlap, same_words, words
 from feedscrape.markup.parsing import Element, visible_text
 
 _DECLARED = ("og:title", "twitter:title", "title", "dc.title", "citation_title", "parsely-title", "headline")
+_MAIN_SOURCES = ("<title>", "og:title", "ld")
 _SEPARATOR = re.compile(r" (?:[-–—·•»«›/~>]|::|--|//) | ?[|｜ㅣ] ?|(?<=[^\x00-\u2fff])[-_]+(?=\S)|: ")
 _MOST_HEADINGS = 5
 _MOST_LESSER = 12  # lesser headings and elements named as titles, looked at
@@ -24,7 +25,7 @@ Heading = tuple[set[str], Element]  # its words
 
 def evident_title(evidence: Evidence, expected: str | None) -> tuple[str, Element] | None:
     """The headline, where the item or the page's own declaration says just the same."""
-    stated = (expected, evidence.meta.get("og:title"), linked_data.text_of(evidence.article, "headline"))
+    stated = (expected, linked_data.text_of(evidence.article, "headline") or evidence.meta.get("og:title"))
     titles = [plain(title[:LONGEST_LINE]) for title in stated if title]
     for node in islice(evidence.root.iter("h1"), _MOST_HEADINGS):
         text = _heading_text(node)
@@ -52,26 +53,53 @@ def title_candidates(evidence: Evidence) -> tuple[list[Candidate[str]], list[Hea
         for part, traits in _parts(text, evidence.site_names):
             add(part, *traits, *(f"{source} {traits[0]}" for source in sources))
 
-    others = {name: said[declared[name]] for name in ("<title>", "og:title", "ld") if name in declared}
+    others: dict[str, set[str]] = {name: said[declared[name]] for name in _MAIN_SOURCES if name in declared}
     others["address"] = set(words(unquote(evidence.url.split("/", 3)[-1])))
     tops = [heading for heading, node in headings if node.tag == "h1"]
-    kind = f"{linked_data.types(evidence.article)[:1]}"
+    types = " ".join(linked_data.types(evidence.article))
+    genre = "news" if "News" in types else "article" if linked_data.rank(evidence.article) == 0 else "page"
+    longest = max(map(len, found), default=1)
     for key, candidate in found.items():
-        own, traits, squeezed = set(key), candidate.traits, "".join(key)
-        side = "shown" if "shown" in traits else "told"
-        traits.update(band(f"{side} like {name}", overlap(own, other), _SHARES) for name, other in others.items())
-        traits.update(f"{side} has {mark}" for mark in ("|", " - ", " – ", ": ", "..", "…") if mark in candidate.value)
-        traits.update([f"{kind} {trait}" for trait in ("shown", "og:title whole", "ld whole") if trait in traits])
-        traits.add(band(f"{side} words", len(key), (2, 3, 5, 9, 16, 25)))
-        traits.add(band("in address", len(own & others["address"]) / len(own), _SHARES))
-        traits.add(
-            band(f"{side} agreeing", sum(trait.endswith((" whole", " start")) for trait in traits), (1, 2, 3, 4))
-        )
-        if side == "told":
-            traits.add(band("like h1", max((overlap(own, top) for top in tops), default=-1), (0, *_SHARES)))
-        if any(site in squeezed for site in evidence.site_names):
-            traits.add(f"{side} is site" if squeezed in evidence.site_names else f"{side} has site")
+        side = "shown" if "shown" in candidate.traits else "told"
+        compared = [
+            *_agreement(candidate.traits, declared, genre, len(tops)),
+            *_likeness(set(key), others, tops),
+            *_form(candidate.value, key, evidence.site_names),
+            band(f"{genre} longest", len(key) / longest, (0.4, 0.7, 0.999)),
+        ]
+        candidate.traits.update(f"{side} {trait}" for trait in compared)
     return list(found.values()), headings
+
+
+def _agreement(traits: set[str], declared: dict[str, str], genre: str, top_headings: int) -> Iterator[str]:
+    """Which sources agree on a candidate says more than each of them alone."""
+    stated = [
+        "whole" if f"{name} whole" in traits else "start" if f"{name} start" in traits else str(name in declared)
+        for name in _MAIN_SOURCES
+    ]
+    yield f"{min(top_headings, 2)} {' '.join(stated)}"
+    yield f"{genre} {' '.join(stated[1:])}"
+    yield f"{genre} {stated[2]}"
+    yield band("agreeing", sum(trait.endswith((" whole", " start")) for trait in traits), (1, 2, 3, 4))
+
+
+def _likeness(own: set[str], others: dict[str, set[str]], tops: list[set[str]]) -> Iterator[str]:
+    for name, other in others.items():
+        yield band(f"like {name}", overlap(own, other), _SHARES)
+    yield band("in address", len(own & others["address"]) / len(own), _SHARES)
+    yield band("like h1", max((overlap(own, top) for top in tops), default=-1), (0, *_SHARES))
+    if any(own < top for top in tops):
+        yield "within h1"
+    elif any(own > top for top in tops):
+        yield "holds h1"
+
+
+def _form(text: str, key: tuple[str, ...], sites: set[str]) -> Iterator[str]:
+    yield band("words", len(key), (2, 3, 5, 9, 16, 25))
+    yield from (f"has {mark}" for mark in ("|", " - ", " – ", ": ", "..", "…") if mark in text)
+    squeezed = "".join(key)
+    if any(site in squeezed for site in sites):
+        yield "is site" if squeezed in sites else "has site"
 
 
 def _declared(evidence: Evidence) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,38 @@
+"""Building a table of features, one column at a time, with a row for each block."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from feedscrape.article.auto.forest import Table
+from feedscrape.article.auto.outline import Floats, Ints, running_total
+
+Column = NDArray[Any]
+
+WINDOWS = (2, 8)  # blocks to either side
+
+
+def table(columns: list[Column]) -> Table:
+    return np.concatenate(columns, dtype=np.float32, casting="unsafe").reshape(len(columns), -1).T
+
+
+def neighbours(values: Column, distance: int = 1) -> list[Column]:
+    """The values of the block before and the block after; -1 past either end."""
+    padded = np.full(len(values) + 2 * distance, -1.0)
+    padded[distance:-distance] = values
+    return [padded[: len(values)], padded[2 * distance :]]
+
+
+def around(values: Floats, reach: int) -> list[Column]:
+    """The sums over the blocks just before and just after each."""
+    running, places = running_total(values), np.arange(len(values))
+    return [
+        running[:-1] - running.take(places - reach, mode="clip"),
+        running.take(places + reach + 1, mode="clip") - running[1:],
+    ]
+
+
+def group_totals(groups: Ints, values: Column | None = None) -> Column:
+    """For each block, the sum over the blocks of its group; with no values, their number."""
+    return np.bincount(groups, values)[groups]

@@ -1,0 +1,212 @@
+import json
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+
+from feedscrape import extract_article
+from feedscrape.article.auto import model
+from feedscrape.article.auto.content import find_content
+from feedscrape.article.finishing import finish
+from feedscrape.article.walls import block_hashes
+from feedscrape.items import Hints
+from feedscrape.markup.parsing import outer_html, parse_html
+from tests.articles import PARAGRAPHS, TITLE, URL, content, page, paragraphs
+
+
+def test_the_article_is_kept_and_the_rest_of_the_page_is_not():
+    article = extract_article(page(), URL)
+    assert article.text.split("\n") == list(PARAGRAPHS)
+    assert article.title == TITLE
+    assert "<img" not in article.html
+
+
+MARKUP = {
+    "heading": "<h2>What it costs</h2>",
+    "list": "<ul><li>Two decks</li><li>Forty cars</li><li>A café</li></ul>",
+    "nested list": "<ol><li>Board<ul><li>On foot</li><li>By car</li></ul></li><li>Pay</li></ol>",
+    "definitions": "<dl><dt>Draught</dt><dd>Two metres</dd><dt>Beam</dt><dd>Twelve metres</dd></dl>",
+    "table": "<table><tr><th>Day</th><th>Boats</th></tr><tr><td>Monday</td><td>12</td></tr>"
+    "<tr><td>Sunday</td><td></td></tr></table>",
+    "code": '<pre><code>def fare(age):\n    if age &lt; 5:\n\n        return <span class="n">0</span>\n</code></pre>',
+    "quotation": "<blockquote><p>She turns like a dinghy.</p><footer>The captain</footer></blockquote>",
+    "figure": '<figure><img src="https://cdn.example/deck.jpg"><figcaption>The upper deck</figcaption></figure>',
+    "maths": '<math display="block"><mi>v</mi><mo>=</mo><mfrac><mi>d</mi><mi>t</mi></mfrac></math>',
+    "video": '<video controls src="https://cdn.example/launch.mp4"></video>',
+    "embedded video": '<iframe src="https://www.youtube.com/embed/abcdefghijk"></iframe>',
+    "embedded post": '<blockquote class="twitter-tweet"><p>Afloat!</p>'
+    '<a href="https://x.example/1">3 May</a></blockquote>',
+    "inline markup": '<p>Timetables are <a href="https://harbour.example/times">on the quay</a>, and they are '
+    "<em>not</em> the same as last year's,<br>so check before you set out.</p>",
+    "rule": "<hr>",
+}
+
+
+@pytest.mark.parametrize("kind", MARKUP)
+def test_the_pages_own_markup_is_kept(kind):
+    assert MARKUP[kind] in extract_article(page(MARKUP[kind]), URL).html
+
+
+@pytest.mark.parametrize(
+    "clutter",
+    [
+        '<div class="ad-slot">Advertisement<img src="/promo.jpg"></div>',
+        '<aside class="related"><h3>Read more</h3><a href="/c"><img src="/c.jpg">Lifeboat crew honoured</a></aside>',
+        '<div class="teaser"><figure><a href="/c"><img src="/c.jpg"></a></figure><a href="/c">Crew honoured</a></div>',
+        '<form class="newsletter"><p>Sign up for our newsletter</p><input><button>Subscribe</button></form>',
+        '<img src="https://count.example/p.gif" width="1" height="1">',
+        "<script>track()</script><style>p {color: red}</style>",
+    ],
+)
+def test_clutter_between_paragraphs_is_dropped(clutter):
+    assert extract_article(page(clutter), URL).html == extract_article(page(), URL).html
+
+
+def test_footnotes_are_kept_with_links_that_stay_in_the_article():
+    noted = f'<p>{PARAGRAPHS[0]}<sup><a href="#fn1">1</a></sup></p>{paragraphs(PARAGRAPHS[1:])}'
+    notes = '<section class="footnotes"><ol><li id="fn1"><a href="/minutes">Council minutes</a></li></ol></section>'
+    tree = content(page(body=noted + notes))
+    assert tree.xpath("//sup/a/@href") == ["#fn1"]
+    assert tree.xpath("string(//li[@id='fn1'])") == "Council minutes"
+
+
+def test_right_to_left_text_keeps_its_direction():
+    text = "بدأت العبارة الجديدة رحلتها الأولى صباح يوم الاثنين، بعد ثلاث سنوات من طلبها من حوض لبناء السفن في البر."
+    tree = content(page(body=paragraphs(f"{text} {n}" for n in range(3)), attributes='dir="rtl" lang="ar"'))
+    assert tree[0].get("dir") == "rtl"
+    assert len(tree.xpath("//p")) == 3
+
+
+def test_text_parted_only_by_line_breaks_is_found_in_a_layout_table():
+    menu = "".join(f'<a href="/{n}">Section {n}</a><br>' for n in range(12))
+    html = f"<table><tr><td>{menu}</td><td><h1>{TITLE}</h1>{'<br><br>'.join(PARAGRAPHS)}</td></tr></table>"
+    article = extract_article(html, URL)
+    assert article.text.split("\n") == list(PARAGRAPHS)
+    assert "<td" not in article.html
+
+
+def test_bare_text_stays_apart_where_clutter_stood_between():
+    html = page(body='<div class="ad-slot">Advertisement</div>'.join(PARAGRAPHS))
+    assert extract_article(html, URL).text.split("\n") == list(PARAGRAPHS)
+
+
+def test_divisions_that_serve_as_paragraphs_become_paragraphs():
+    tree = content(page(body="".join(f"<div>{text}</div>" for text in PARAGRAPHS)))
+    assert tree.xpath("//p/text()") == list(PARAGRAPHS)
+
+
+def test_a_post_whose_text_is_its_title_keeps_that_text():
+    post = "Saw the new ferry go past the lighthouse this morning, and it made no sound at all."
+    html = f'<title>{post}</title><nav><a href="/">Home</a></nav><article><p>{post}</p></article>'
+    assert extract_article(html, URL).text == post
+
+
+def test_the_lead_picture_is_kept_and_the_authors_portrait_is_not():
+    byline = '<div class="byline"><img src="/ann.jpg"> By Ann Lee</div><figure><img src="lead.jpg"></figure>'
+    assert content(page(byline=byline)).xpath("//img/@src") == [f"{URL}lead.jpg"]
+
+
+def test_a_press_photos_caption_becomes_its_title():
+    tree = content(page('<figure><img src="a.jpg"><figcaption>The bow. Photo: Bo Chen</figcaption></figure>'))
+    assert tree.xpath("//img/@title") == ["The bow. Photo: Bo Chen"]
+    assert not tree.xpath("//figcaption")
+
+
+@pytest.mark.parametrize(
+    "strip",
+    [
+        '<div id="comic"><img src="/files/gulls.png" title="They never pay."></div>',
+        '<div><a href="/next"><img src="/comics/gulls.png"></a></div>',
+        '<div><img src="/files/gulls.png" width="900" height="300"></div>',
+    ],
+)
+@pytest.mark.parametrize("note", ["<p>Sorry that this one is late. I was at a convention all weekend.</p>", ""])
+def test_a_webcomic_keeps_its_strip(strip, note):
+    html = f"""<title>Gulls</title><div id="top"><a href="/"><img src="/logo.png"></a></div><h1>Gulls</h1>{strip}
+    <div class="pager"><a href="/1"><img src="/first.png" width="40"></a> <a href="/9">Previous</a></div>
+    <div class="post">{note}</div>"""
+    article = extract_article(html, URL)
+    assert article.html.count("<img") == 1
+    assert "/gulls.png" in article.html
+    assert note in article.html
+
+
+@pytest.mark.parametrize("body", ["\n".join(PARAGRAPHS), paragraphs(PARAGRAPHS)])
+@pytest.mark.parametrize("shell", ['<div id="app"></div>', "<p>Loading…</p>"])
+def test_an_article_that_exists_only_in_json_ld_is_found(body, shell):
+    data = json.dumps({"@type": "NewsArticle", "headline": TITLE, "articleBody": body}).replace("</", "<\\/")
+    article = extract_article(f'<script type="application/ld+json">{data}</script><body>{shell}', URL)
+    assert article.text.split("\n") == list(PARAGRAPHS)
+
+
+def test_an_article_that_exists_only_in_noscript_is_found():
+    html = f'<div id="app"></div><noscript><h1>{TITLE}</h1><img src="a.jpg">{paragraphs(PARAGRAPHS)}</noscript>'
+    assert extract_article(f"<body>{html}", URL).text.split("\n") == list(PARAGRAPHS)
+
+
+def found_text(html, hints):
+    return finish(find_content(parse_html(html), URL, hints, TITLE), URL, TITLE)[1]
+
+
+def test_text_that_the_sources_other_articles_share_is_dropped():
+    standing = "The harbour has been served by a ferry since 1887, and this column has followed the boats for years."
+    html = page(f"<p>{standing}</p>")
+    assert standing in found_text(html, Hints())
+    assert found_text(html, Hints(repeated=frozenset(block_hashes(standing)))).split("\n") == list(PARAGRAPHS)
+
+
+def test_the_items_title_and_summary_point_to_a_short_post_beside_a_longer_text():
+    post = "No boats will sail on Thursday, because the slipway on the island side is being repaired after the storm."
+    html = f"<div><h2>Thursday closure</h2><p>{post}</p></div><div>{paragraphs(PARAGRAPHS)}</div>"
+    hints = Hints("Thursday closure", post, repeated=frozenset(block_hashes("\n".join(PARAGRAPHS))))
+    assert finish(find_content(parse_html(html), URL, hints, hints.title), URL, hints.title)[1] == post
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "",
+        " \n",
+        "<html><head><title>Nothing</title></head></html>",
+        "<script>alert(1)</script>",
+        "<div>" * 100_000,
+        "<div>" * 100_000 + "Too deep",
+        random.Random(1).randbytes(200_000).decode(errors="replace"),
+        random.Random(2).randbytes(200_000).decode("latin-1"),
+    ],
+    ids=["empty", "blank", "head", "script", "nested", "nested text", "binary", "binary as Latin-1"],
+)
+def test_input_that_is_no_page_gives_an_empty_result(html):
+    article = extract_article(html, URL)
+    assert (article.html, article.text) == ("", "")
+
+
+def test_an_article_is_found_under_deep_nesting():
+    assert extract_article("<div>" * 1500 + paragraphs(PARAGRAPHS), URL).text.split("\n") == list(PARAGRAPHS)
+
+
+def test_a_very_long_article_is_whole():
+    texts = [f"{PARAGRAPHS[n % 4]} That was day {n}." for n in range(3000)]
+    assert extract_article(page(body=paragraphs(texts)), URL).text.split("\n") == texts
+
+
+def test_the_result_is_the_same_in_every_process():
+    html = page("".join(MARKUP.values()), byline='<p class="byline">By Ann Lee and Bo Chen, 3 May 2026</p>')
+    script = f"import sys, feedscrape; print(ascii(feedscrape.extract_article({html!a}, {URL!r})))"
+    for seed in ("1", "2"):
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, check=True)
+        assert result.stdout.decode().strip() == ascii(extract_article(html, URL))
+
+
+def test_content_from_a_rule_is_finished_too():
+    html = f'<td><h2>{TITLE}!</h2><script>x()</script><p>One <a href="../b">two</a></p><p>Three</p></td>'
+    cell = parse_html(f"<table><tr>{html}").find(".//td")
+    assert finish(cell, URL, TITLE)[1] == "One two\nThree"
+    assert outer_html(cell) == '<div><p>One <a href="https://harbour.example/news/b">two</a></p><p>Three</p></div>'
+
+
+def test_the_weights_are_small():
+    assert model.WEIGHTS.stat().st_size < 2_500_000
