@@ -108,6 +108,12 @@ def test_the_lead_picture_is_kept_and_the_authors_portrait_is_not():
     assert content(page(byline=byline)).xpath("//img/@src") == [f"{URL}lead.jpg"]
 
 
+def test_the_declared_picture_is_found_above_the_article():
+    html = page(head='<meta property="og:image" content="https://cdn.example/ferry-bow-1200x630.jpg">')
+    html = html.replace("<main>", '<div class="hero"><img src="/ferry-bow.jpg"></div><main>')
+    assert content(html).xpath("//img/@src") == ["https://harbour.example/ferry-bow.jpg"]
+
+
 def test_a_press_photos_caption_becomes_its_title():
     tree = content(page('<figure><img src="a.jpg"><figcaption>The bow. Photo: Bo Chen</figcaption></figure>'))
     assert tree.xpath("//img/@title") == ["The bow. Photo: Bo Chen"]
@@ -148,6 +154,11 @@ def test_an_article_that_exists_only_in_noscript_is_found():
 
 def found_text(html, hints):
     return finish(find_content(parse_html(html), URL, hints, TITLE), URL, TITLE)[1]
+
+
+def test_the_headline_is_left_out_when_the_title_differs_from_it():
+    found = find_content(parse_html(page()), URL, Hints(), "Quicker crossings")
+    assert finish(found, URL, "Quicker crossings")[1].split("\n") == list(PARAGRAPHS)
 
 
 def test_text_that_the_sources_other_articles_share_is_dropped():

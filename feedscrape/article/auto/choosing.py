@@ -32,6 +32,8 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
     if survey.headline >= 0:
         chances[survey.headline] = 0
         chances[: survey.headline] *= (survey.linked < survey.size)[: survey.headline]  # menus and breadcrumbs
+    elif len(tops := np.flatnonzero(survey.page.tagged("h1")[survey.box])) == 1 and not survey.prose[tops[0]]:
+        chances[tops] = 0  # the headline, though the title was taken from elsewhere
     chosen = chances > threshold(chances, survey.size)
     if survey.headline >= 0 and survey.page.tagged("p")[survey.box[survey.headline]] and not survey.prose[chosen].any():
         chosen[survey.headline] = True  # a post with no title of its own, whose text stands for one

@@ -36,7 +36,8 @@ def illustrate(survey: Survey, blocks: Flags, clues: Clues) -> Illustrated:
     media = page.tagged(MEDIA)
     kept = _with_text(survey, blocks, np.flatnonzero(media), clues.image) if blocks.any() and media.any() else []
     if not any(pixels(page.nodes[place], "width", SMALL) >= SMALL for place in kept):
-        kept += main_pictures(page, clues.image, short=survey.size[blocks].sum() < SHORT_NOTE)
+        short = survey.size[blocks].sum() < SHORT_NOTE
+        kept += main_pictures(page, clues.image, short=short) or _declared_lead(page, blocks, clues.image)
     kept += _held_players(page, blocks)
     media[kept] = False
     captions = _place_captions(survey, blocks, kept, is_news=clues.is_news)
@@ -64,6 +65,17 @@ def main_pictures(page: Outline, lead_address: str, *, short: bool) -> list[int]
         # A tall strip comes in several parts, side by side in the markup.
         return [place for place in strips if page.parent[place] == page.parent[strips[0]]]
     return [-max(scored)[-1]] if scored else []
+
+
+def _declared_lead(page: Outline, blocks: Flags, lead_address: str) -> list[int]:
+    """The picture that the page names as its own, where that stands above the article's element."""
+    if lead_address and blocks.any():
+        for place in np.flatnonzero(page.tagged("img") & (page.enter < page.first[blocks.argmax()])).tolist():
+            image = page.nodes[place]
+            is_lead = pictures.same_picture(image.get("src", ""), lead_address) and pictures.may_lead(image)
+            if is_lead and not (pictures.is_ornament(image) or pictures.leads_away(image)):
+                return [place]
+    return []
 
 
 def _with_text(survey: Survey, blocks: Flags, media: Ints, lead_address: str) -> list[int]:
