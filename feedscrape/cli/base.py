@@ -107,6 +107,8 @@ class Base(scrapy.commands.ScrapyCommand):
         assert self.crawler_process is not None
         crawler = self.crawler_process.create_crawler("feeds")
         self.crawler_process.crawl(crawler, run=run, work=work, interrupt=interrupt)
+        # Scrapy builds a record for every response and item, and leaves it to the handler to discard.
+        logging.getLogger("scrapy").setLevel(crawler.settings["LOG_LEVEL"])
         self.crawler_process.start()
         task = getattr(crawler.spider, "task", None)
         if task is None or not task.done() or task.cancelled():

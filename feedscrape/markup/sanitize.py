@@ -81,6 +81,7 @@ _BLANK_START = re.compile(r"(<pre(?: [^<>]*)?>)\n+")  # each parse would take aw
 # Blocks that are not published, and whose text would otherwise run into their neighbours'.
 _WRAPPERS = ("center", "fieldset", "form", "hgroup", "legend", "main", "nav")
 _RICH_WRAPPERS = ("address", "article", "aside", "details", "div", "footer", "header", "section", "summary")
+_TAG_NAME = re.compile(r"</?[a-z0-9-]+")
 _PASSES = 6  # badly nested tags settle in two or three
 
 
@@ -95,9 +96,10 @@ def sanitize(html: str, base: str | None, *, clean: bool = False, images: bool =
     for _ in range(_PASSES):
         root = parse_fragment(html)
         _edit(root, base, clean=clean, images=images, local=local)
-        safe = _cleaner(clean, images, local).clean(inner_html(root))
+        safe = _cleaner(clean, images, local).clean(edited := inner_html(root))
         safe = _BLANK_START.sub(r"\1", printable(safe)).strip(" \t\n")
-        if safe == html:
+        # Where both parsers built the same tree and nh3 took no element away, another pass would change nothing.
+        if safe == html or (not clean and _TAG_NAME.findall(safe) == _TAG_NAME.findall(edited)):
             return safe
         html = safe
     # Markup that changes at every parse may mean something else again to a reader's parser.
