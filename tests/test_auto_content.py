@@ -221,3 +221,10 @@ def test_content_from_a_rule_is_finished_too():
 
 def test_the_weights_are_small():
     assert model.WEIGHTS.stat().st_size < 2_500_000
+
+
+@pytest.mark.parametrize("post", ["We moved the meeting to Friday.", PARAGRAPHS[0][:128]])
+@pytest.mark.parametrize("beside", ['<section id="comments">{}</section></main>', '</main><aside class="x">{}</aside>'])
+def test_a_short_post_is_not_padded_with_the_longer_text_beside_it(post, beside):
+    html = f"<title>Meeting moved</title><main><article><h1>Meeting moved</h1><p>{post}</p></article>"
+    assert extract_article(html + beside.format(paragraphs(PARAGRAPHS[1:])), URL).text == post

@@ -82,3 +82,21 @@ def test_block_hashes_ignore_spacing_and_short_lines():
 )
 def test_whether_an_article_belongs_to_a_title(title, text, belongs):
     assert about(title, Article(text=text)) is belongs
+
+
+@pytest.mark.parametrize(
+    ("body", "is_shell"),
+    [
+        ('<div id="root"></div><p>© Harbour</p>', True),
+        ('<div class="mount"></div><footer>Copyright 2026 Harbour Post. All rights reserved.</footer>', True),
+        ("<app-root></app-root><div>Harbour Post</div>", True),
+        ('<div id="app"></div>', True),
+        ('<div id="app">Loading…</div>', True),
+        ('<div id="app"></div><p>Back from holiday. More soon.</p>', False),
+        ("<article><p>Gone fishing</p></article>", False),
+        ('<img src="/strips/12.png" width="900"><p>© Harbour</p>', False),
+    ],
+)
+def test_a_page_that_scripts_draw_is_told_from_a_short_post(body, is_shell):
+    failure = extraction(f'<title>Harbour</title><body>{body}<script src="/app.js"></script>').failure
+    assert "drawn by scripts; try `fulltext.browser: chromium`" in failure if is_shell else failure is None

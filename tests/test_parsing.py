@@ -2,7 +2,15 @@ import pytest
 
 from feedscrape.items import Page
 from feedscrape.markup.addresses import canonical
-from feedscrape.markup.parsing import decode, html_to_text, parse_html, visible_text
+from feedscrape.markup.parsing import (
+    decode,
+    html_to_text,
+    inner_html,
+    parse_fragment,
+    parse_html,
+    remove_all,
+    visible_text,
+)
 
 
 @pytest.mark.parametrize(
@@ -36,3 +44,10 @@ def test_a_page_is_decoded_as_it_is_declared_or_configured(page, text):
 )
 def test_spellings_of_one_link_are_equal(other, same):
     assert (canonical(other) == canonical("http://a.example/p?a=1&b=2")) is same
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_removing_many_elements_keeps_the_text_between_them(order):
+    body = parse_fragment("<i>x</i>1<i><i>x</i>x</i>2<b>3</b>4" + "<i>x</i>5" * 20_000)
+    remove_all(order(body.findall(".//i")))
+    assert inner_html(body) == "12<b>3</b>4" + "5" * 20_000

@@ -21,7 +21,7 @@ from feedscrape.article.rules.parsers import compile_parser, manual_rules, sourc
 from feedscrape.article.rules.platforms import platform_of
 from feedscrape.article.rules.tracing import STALE, Tracer
 from feedscrape.article.rules.values import Reader
-from feedscrape.article.walls import block_hashes, wall
+from feedscrape.article.walls import block_hashes, is_shell, wall
 from feedscrape.config.origins import Origins
 from feedscrape.items import Article, Extraction, Hints, Page
 from feedscrape.markup.addresses import base_of, host_of
@@ -76,10 +76,14 @@ def extract_page(page: Page, source: "Source", library: RuleLibrary, hints: Hint
         plan.for_platform = partial(library.for_platform, community=community)
     plan.headers = partial(header_rules, url=page.url, source=source)
     plan.date_format = source.date_format
-    extraction, root = _extract(decode(page), page.url, plan, hints)
+    html = decode(page)
+    extraction, root = _extract(html, page.url, plan, hints)
     article, trace = extraction.article, extraction.trace
     extraction.blocks = block_hashes(article.text)
     extraction.failure = extraction.failure or wall(root, article, hints)
+    if not extraction.failure and trace.method in (None, "auto") and is_shell(html, article, hints):
+        advice = "" if source.fulltext.browser else "; try `fulltext.browser: chromium`"
+        extraction.failure = f"the page has no text of its own and seems to be drawn by scripts{advice}"
     if extraction.failure:  # rules cannot be expected to match a wall
         trace.problems = [problem for problem in trace.problems if not problem.kind.startswith(STALE)]
     elif not article.html:

@@ -49,6 +49,12 @@ PAYWALL = re.compile(
     r"|exclusivo para (?:suscriptores|assinantes)|suscríbete para seguir leyendo|alleen voor abonnees|有料会員限定",
     re.I,
 )
+_LONGEST_SHELL = 200  # characters of text around the place where scripts draw the page
+_SHELL_LINE = re.compile(r"©|(?:copyright|\(c\)) *(?:©|\(c\)|\d{4})|all rights reserved|loading\W*$", re.I)
+_EMPTY_MOUNT = re.compile(
+    r"""<(?:app-root|(?:div|main) id=["']?(?:root|app|__next|__nuxt|___gatsby)(?![\w-]))[^<>]{0,200}>\s*</"""
+)
+_SENTENCE_END = re.compile(r"[.!?…。！？।؟]\W*$")
 _MEDIA = re.compile(r"<(?:img|iframe|video|audio)\b")
 
 
@@ -79,6 +85,19 @@ def wall(root: Element, article: Article, hints: Hints) -> str | None:
         if (PAYWALL.search(text) and not _discusses(PAYWALL, hints)) or _is_cut_short(root, text):
             return "the page is a paywall's stub"
     return "the page is a cookie consent wall" if _is_consent(article, hints) else None
+
+
+def is_shell(html: str, article: Article, hints: Hints) -> bool:
+    """Whether the page is only a frame that scripts fill, and what was taken for its text is part of that frame."""
+    text = article.text
+    if len(text) > _LONGEST_SHELL or _MEDIA.search(article.html) or "<script" not in html:
+        return False
+    if hints.title and _stems(hints.title) and _mentions(hints.title, text):
+        return False
+    own = [line for line in text.splitlines() if not _SHELL_LINE.match(line)]
+    if text and not own:
+        return True
+    return not any(map(_SENTENCE_END.search, own)) and bool(_EMPTY_MOUNT.search(html))
 
 
 def has_challenge_markup(root: Element) -> bool:

@@ -1,6 +1,8 @@
 """Bytes to text, text to a tree, and back."""
 
 import re
+from collections.abc import Iterable
+from itertools import takewhile
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
@@ -100,14 +102,22 @@ def html_to_text(html: str) -> str:
 
 
 def remove(element: Element) -> None:
-    """Remove an element and its contents, keeping the text that follows it."""
-    parent = element.getparent()
-    if parent is None:
-        return
-    if element.tail:
-        previous = element.getprevious()
-        if previous is None:
-            parent.text = (parent.text or "") + element.tail
-        else:
-            previous.tail = (previous.tail or "") + element.tail
-    parent.remove(element)
+    """Remove an element and its contents, keeping the text that follows it. For many, use `remove_all`."""
+    remove_all([element])
+
+
+def remove_all(elements: Iterable[Element]) -> None:
+    """Remove elements and their contents. The text that follows a run of siblings is joined once, not for each."""
+    doomed = dict.fromkeys(elements)
+    for first in doomed:
+        parent, previous = first.getparent(), first.getprevious()
+        if parent is None or previous in doomed:
+            continue
+        run = [first, *takewhile(doomed.__contains__, first.itersiblings())]
+        if tail := "".join([element.tail or "" for element in run]):
+            if previous is None:
+                parent.text = (parent.text or "") + tail
+            else:
+                previous.tail = (previous.tail or "") + tail
+        for element in run:
+            parent.remove(element)

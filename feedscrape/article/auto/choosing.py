@@ -40,7 +40,7 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
     if survey.size[chosen].sum() < PROSE_SIZE and (survey.linked == survey.size)[chosen].all():
         return np.zeros(len(chosen), bool)  # nothing, or only a stray link
     if not is_discussion:
-        chosen &= ~_comments(survey, chosen)
+        chosen &= ~_beside_article(survey, chosen)
     amid = np.zeros(len(chosen), bool)
     amid[chosen.argmax() : len(chosen) - chosen[::-1].argmax()] = True
     chosen |= amid & _is_plain(survey, chosen) & (chances > _PLAIN)
@@ -51,16 +51,23 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
     return (_without_echoes(survey, chosen) | _footnotes(survey, chosen)) & ~template
 
 
-def _comments(survey: Survey, chosen: Flags) -> Flags:
-    """The section of readers' comments after an article. Long ones can pass for more of it."""
-    page = survey.page
+def _beside_article(survey: Survey, chosen: Flags) -> Flags:
+    """Readers' comments after an article, and sidebars outside it. They can pass for more of it, if it is short."""
+    page, headline = survey.page, survey.headline
+    has_text = page.block_totals(chosen) > 0
     prose = chosen & (survey.prose > 0)
-    sections = page.tagged("div section ol ul aside") & (page.block_totals(chosen) > 0)
-    sections &= page.begin > (prose.argmax() if prose.any() else len(chosen))
+    opening = prose.argmax() if prose.any() else len(chosen)
+    outside = np.zeros(len(has_text), bool)
+    articles = (page.tagged("article") & has_text & (page.begin <= headline) & (page.end > headline)).nonzero()[0]
+    if len(articles):
+        begin, end = page.begin[articles[-1]], page.end[articles[-1]]
+        opening = min(opening, end - 1)
+        outside = (page.begin >= end) | (page.end <= begin)
+    sections = page.tagged("div section ol ul aside") & has_text & (page.begin > opening)
     for place in np.flatnonzero(sections).tolist():
         node = page.nodes[place]
         sections[place] = node.get("id") in _COMMENTS or not _COMMENTS.isdisjoint(node.get("class", "").split())
-    return page.inside(sections)[page.first]
+    return page.inside(sections | (page.tagged("aside") & has_text & outside))[page.first]
 
 
 def _is_plain(survey: Survey, chosen: Flags) -> Flags:

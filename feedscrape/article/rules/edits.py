@@ -9,29 +9,30 @@ from pathlib import Path
 from lxml import etree
 
 from feedscrape.markup.matching import outermost
-from feedscrape.markup.parsing import Element, printable, remove
+from feedscrape.markup.parsing import Element, printable, remove_all
 from feedscrape.markup.selectors import Found, Selector, text_of
 
 TAG_NAME = re.compile(r"[A-Za-z][\w-]*")
 # Unwrapping waits until every rule has run, so that an element chosen as content is still there to be found.
 _UNWRAPPED = "feedscrape-unwrapped"
+_REMOVED = "feedscrape-removed"
 
 
 def elements(found: Iterable[Found]) -> list[Element]:
     return [node for node in found if not isinstance(node, str)]
 
 
-def discard(found: Found) -> None:
-    """Remove an element, or an attribute or text node that an XPath selected."""
-    if not isinstance(found, str):
-        remove(found)
-    elif isinstance(found, etree._ElementUnicodeResult) and (owner := found.getparent()) is not None:
-        if found.attrname:
-            owner.attrib.pop(found.attrname, "")
-        elif found.is_tail:
-            owner.tail = None
-        else:
-            owner.text = None
+def discard(matches: list[Found]) -> None:
+    """Remove elements, and attributes and text nodes that an XPath selected."""
+    for found in matches:
+        if isinstance(found, etree._ElementUnicodeResult) and (owner := found.getparent()) is not None:
+            if found.attrname:
+                owner.attrib.pop(found.attrname, "")
+            elif found.is_tail:
+                owner.tail = None
+            else:
+                owner.text = None
+    remove_all(elements(matches))
 
 
 def keep_only(matches: list[Element]) -> None:
@@ -71,6 +72,15 @@ def unwrap(element: Element) -> None:
 
 def finish_unwrapping(root: Element) -> None:
     etree.strip_tags(root, _UNWRAPPED)
+
+
+def mark_removed(element: Element) -> None:
+    if element.getparent() is not None:
+        element.tag = _REMOVED
+
+
+def finish_removing(root: Element) -> None:
+    remove_all(root.iter(_REMOVED))
 
 
 def set_attribute(name: str, selector: Selector, element: Element) -> None:

@@ -10,7 +10,7 @@ from feedscrape.article.rules.ftr import compile_ftr
 from feedscrape.article.rules.model import Rule, RuleSet
 from feedscrape.config.origins import Origins
 from feedscrape.markup.matching import Compound, Filter, having, where
-from feedscrape.markup.parsing import Element, remove
+from feedscrape.markup.parsing import Element
 from feedscrape.markup.selectors import Selector, Spec, compile_selector, describe
 from feedscrape.markup.xpaths import compile_xpath
 
@@ -113,7 +113,7 @@ def _transform(transform: "Transform", origin: str, project: Path) -> Rule:
     if transform.unwrap:
         steps.append(edits.unwrap)
     if transform.remove:
-        steps.append(remove)
+        steps.append(edits.mark_removed)
 
     def edit(element: Element) -> None:
         for step in steps:

@@ -13,7 +13,7 @@ from feedscrape.article.rules import edits
 from feedscrape.article.rules.model import Rule
 from feedscrape.article.rules.tracing import Tracer
 from feedscrape.markup.matching import outermost
-from feedscrape.markup.parsing import Element, remove
+from feedscrape.markup.parsing import Element, remove_all
 
 MARK = "data-feedscrape-strip"
 # Of the content's text. An element that holds more is the article's own wrapper, whatever its name.
@@ -26,8 +26,7 @@ _TEXT_LENGTH = etree.XPath("string-length(normalize-space())")
 
 def exclude(tracer: Tracer, root: Element, rules: list[Rule] | None = None) -> None:
     for rule in tracer.each("exclude") if rules is None else rules:
-        for found in tracer.find(rule, root):
-            edits.discard(found)
+        edits.discard(tracer.find(rule, root))
 
 
 def include(tracer: Tracer, root: Element) -> bool:
@@ -40,11 +39,12 @@ def include(tracer: Tracer, root: Element) -> bool:
 def strip(tracer: Tracer, root: Element) -> None:
     """Remove what the user's `strip` rules match, and mark what other people's do for `sweep`."""
     for rule in tracer.each("strip"):
-        for found in tracer.find(rule, root):
-            if isinstance(found, str) or tracer.is_own(rule):
-                edits.discard(found)
-            else:
-                found.set(MARK, "")
+        matches = tracer.find(rule, root)
+        if not tracer.is_own(rule):
+            for element in edits.elements(matches):
+                element.set(MARK, "")
+            matches = [found for found in matches if isinstance(found, str)]
+        edits.discard(matches)
 
 
 def transform(tracer: Tracer, root: Element) -> None:
@@ -55,6 +55,7 @@ def transform(tracer: Tracer, root: Element) -> None:
                 rule.edit(element)
         except ValueError as error:
             tracer.fail(rule, error)
+        edits.finish_removing(root)
 
 
 def sweep(tracer: Tracer, content: Element, chosen: list[Element]) -> None:
@@ -70,9 +71,7 @@ def sweep(tracer: Tracer, content: Element, chosen: list[Element]) -> None:
         borrowed = outermost(element for element, share in doomed.items() if share < _OWN_SHARE)
         if not chosen and sum(sizes[element] for element in borrowed) > _AUTOMATIC_SHARE * total and not is_short:
             doomed = {element: share for element, share in doomed.items() if share == _OWN_SHARE}
-        for element, share in doomed.items():
-            if is_short or sizes[element] <= share * total:
-                remove(element)
+        remove_all(element for element, share in doomed.items() if is_short or sizes[element] <= share * total)
     etree.strip_attributes(content, MARK)
 
 
@@ -80,8 +79,7 @@ def _strip_images(tracer: Tracer, content: Element) -> None:
     for rule in tracer.each("strip_image"):
         images = [image for image in content.iter("img") if rule.value in image.get("src", "")]
         tracer.count(rule, len(images))
-        for image in images:
-            remove(image)
+        remove_all(images)
 
 
 def _named(tracer: Tracer, content: Element) -> dict[Element, float]:

@@ -3,7 +3,7 @@
 Community rules age. Most still find the article, but with the share bars and teasers that its site has added since.
 """
 
-from feedscrape.markup.parsing import BLOCK_TAGS, Element, remove, visible_text
+from feedscrape.markup.parsing import BLOCK_TAGS, Element, remove_all, visible_text
 
 FAR_LESS = 2  # a rule is stale if automatic extraction finds this many times its text
 _REAL_ARTICLE = 600  # characters; shorter automatic results are too unsure to judge a rule by
@@ -45,11 +45,11 @@ def drop_clutter(content: Element, automatic: str) -> int:
     """Remove the blocks of plain text that automatic extraction left out, and count them."""
     wanted = set(automatic.split("\n"))
     flat = automatic.replace("\n", " ")
-    dropped = 0
+    dropped = []
     for block in list(content.iterdescendants(*_BLOCKS)):
         if next(block.iterdescendants(*_BLOCKS, *_KEPT_WHOLE), None) is None and block.tag not in _KEPT_WHOLE:
             text = visible_text(block)
             if text and text not in wanted and not (block.find(".//br") is not None and text in flat):
-                remove(block)
-                dropped += 1
-    return dropped
+                dropped.append(block)
+    remove_all(dropped)
+    return len(dropped)
