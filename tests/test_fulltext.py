@@ -249,3 +249,14 @@ def test_items_that_wait_or_have_no_date_are_fetched_only_as_far_as_the_feed_has
     world.tick()
     assert world.ids("news") == ["story-1", "story-0"]
     assert sum(want.purpose == "article" for want in world.web.wants) == 2
+
+
+def test_a_full_feed_of_undated_entries_drops_its_oldest_article(world):
+    source(world, config="fulltext: true\noutput: {max_items: 3}")
+    for newest in (3, 4):
+        for number in range(1, newest + 1):
+            dated = f'<meta property="article:published_time" content="2026-01-0{number}T09:00Z">'
+            world.web.pages[f"/{number}.html"] = article(number, head=dated)
+        world.web.pages["/feed.xml"] = rss(*(story(number, pubDate=None) for number in range(1, newest + 1)))
+        world.tick()
+    assert world.ids("news") == ["story-4", "story-3", "story-2"]

@@ -197,3 +197,12 @@ def test_news_is_told_on_the_run_that_changes_the_address(world, site):
         )
         world.tick()
     assert [b"story-3" in request.body for request in site.asked("/hook")] == [True]
+
+
+def test_a_new_item_on_the_last_page_of_an_oldest_first_list_is_news(world):
+    world.write("news", f"url: {world.web.url('/p0')}\nrecords: {{start: .post, next_page: <a rel=next>}}")
+    world.web.pages["/p0"] = listing(1, 2, 3, more='<a rel="next" href="/p1">Later</a>')
+    for numbers in ((4, 5), (4, 5, 6)):
+        world.web.pages["/p1"] = listing(*numbers)
+        world.tick(hours=25)
+    assert world.new == world.ids("news")[:1] == [world.web.url("/6.html")]

@@ -101,3 +101,13 @@ def test_a_merge_of_nothing_but_a_draft_says_so(world):
     world.write("all", "merge: [later]")
     assert world.tick().failed
     assert "draft" in world.problems("all")
+
+
+def test_without_a_store_a_merge_keeps_the_items_of_a_member_that_cannot_be_restored(merged):
+    merged.write("ferries", f"url: {merged.web.url('/b')}\noutput: {{formats: rss}}")
+    merged.tick()
+    ids = merged.ids("all")
+    shutil.rmtree(merged.paths.state)
+    merged.web.pages["/b"] = DOWN
+    merged.tick()
+    assert merged.ids("all") == ids

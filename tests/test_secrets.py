@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from tests.pages import listing, publish, rss, story
 from tests.server import Reply, redirect
 
@@ -52,3 +54,27 @@ def test_a_private_feed_has_one_address_for_life_and_no_mention_in_the_index(wor
         assert not any("diary" in path.read_text() for path in world.output.glob("index.*"))
         world.write("diary", "url: [")
         world.tick()
+
+
+@pytest.mark.parametrize("store_lost", [False, True])
+def test_items_that_repeat_a_token_stay_private_after_it_has_left_the_config(world, store_lost):
+    world.env["TOKEN"] = TOKEN
+    world.web.pages["/pod"] = rss(story(1, link=f"/1.html?auth={TOKEN}"))
+    world.write("paid", f"url: {world.web.url('/pod')}?auth=${{TOKEN}}\noutput: {{private: true}}")
+    world.tick()
+    if store_lost:
+        shutil.rmtree(world.paths.state)
+    world.write("paid", f"url: {publish(world.web, 2)}")
+    world.tick()
+    assert {len(path.stem) for path in world.output.iterdir() if TOKEN in path.read_text()} == {len("paid-") + 32}
+
+
+def test_a_private_feed_with_no_secret_in_it_can_be_made_public_even_without_its_store(world):
+    world.env["TOKEN"] = TOKEN
+    config = f"url: {publish(world.web, 1)}?auth=${{TOKEN}}\n"
+    world.write("diary", config + "output: {private: true}")
+    world.tick()
+    shutil.rmtree(world.paths.state)
+    world.write("diary", config)
+    world.tick()
+    assert sorted(path.name for path in world.output.glob("diary*")) == ["diary.json", "diary.xml"]

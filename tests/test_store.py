@@ -160,3 +160,20 @@ def test_entries_that_a_feed_had_no_room_for_do_not_return_as_new(world, site, o
     serve(6)
     world.tick()
     assert (world.new, site.hits("/hook")) == (["story-6"], notified + 1)
+
+
+def test_an_outage_between_two_lost_stores_brings_nothing_back_and_hides_no_news(world, site):
+    def undated(*numbers):
+        return rss(*(story(number, pubDate=None) for number in numbers))
+
+    site.pages["/hook"] = "thanks"
+    config = f"output: {{max_items: 3}}\nnotify: {{webhook: '{site.url('/hook')}'}}"
+    world.write("news", f"url: {world.web.url('/feed.xml')}\n{config}")
+    for page in (undated(6, 5, 4, 3, 2, 1), DOWN, undated(6, 5, 4, 3, 2, 1)):
+        world.web.pages["/feed.xml"] = page
+        world.tick()
+        assert (world.ids("news"), site.hits("/hook")) == (["story-6", "story-5", "story-4"], 0)
+        shutil.rmtree(world.paths.state)
+    world.web.pages["/feed.xml"] = undated(7)
+    world.tick()
+    assert site.hits("/hook") == 1

@@ -16,6 +16,7 @@ from feedscrape.store.state import Extracted, StoredItem, Verdict
 
 FILLED = ("title", "summary", "published", "author", "image")  # from the article, where the source has none
 _IMAGE = re.compile(r"<img\b[^>]*>", re.IGNORECASE)
+_TIE_BREAK = 1e-10  # turns a timestamp into a fraction of a second
 _PICTURE_PAGE = 500  # characters; with less text than this, a page's images are its point
 
 
@@ -45,6 +46,9 @@ def view(stored: StoredItem, source: Source, now: datetime) -> View:
     moments = [expires, *age_limits(item, source)]
     review_at = min((moment.timestamp() for moment in moments if moment and moment > now), default=None)
     places = sorted_by.timestamp(), ordered_by.timestamp()
+    if stored.extracted and not stored.entry.published and sorted_by == stored.first_seen:
+        # Among undated items first seen together, those with later articles stay longer.
+        places = places[0] + places[1] * _TIE_BREAK, places[1]
     if stored.verdict == "expired" or (expires and expires <= now):
         return View(item, "expired", "older than `history`", *places, None)
     return View(item, *_verdict(item, stored, source, override, now), *places, review_at)

@@ -134,7 +134,7 @@ class Crawl:
             # A member whose config is broken cannot be viewed, so its items stay as the merge has them.
             broken = [self._broken[name] for name in track.source.merge if name in self._broken]
             follow_members(track, members, broken)
-            read_members(track, members, absent=[config.name for config in broken])
+            read_members(track, members)
             track.state.check_problems = _member_problems(track, self._known)
             track.state.checked_at = max(filter(None, (member.state.checked_at for member in members)), default=None)
         if track.state.dirty:

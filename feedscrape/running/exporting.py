@@ -17,7 +17,7 @@ from feedscrape.reporting.health import judge_articles
 from feedscrape.reporting.notifications import item_messages
 from feedscrape.running import jobs
 from feedscrape.running.context import Track
-from feedscrape.running.privacy import leak_in, privacy_problems
+from feedscrape.running.privacy import privacy_problems, secrets_in
 from feedscrape.running.restoring import cut_off_notes, restore_notes
 from feedscrape.store.state import Recent, StoredItem
 
@@ -60,7 +60,7 @@ def _published(track: Track, window: Sequence[StoredItem]) -> list[Item]:
     views = [view(stored, track.source, track.run.started) for stored in shown]
     for stored, seen in zip(shown, views, strict=True):
         seen.item.restore = restore_notes(stored, seen.item)
-    if len(shown) == track.capacity:
+    if views and (len(shown) == track.capacity or track.state.cut_off):
         views[-1].item.restore |= cut_off_notes(track, window)
     return [seen.item for seen in sorted(views, key=lambda seen: -seen.order_at)]
 
@@ -74,8 +74,12 @@ async def _write(track: Track, items: list[Item], members: Sequence[Track]) -> N
     assert folder is not None
     private = track.source.output.private or bool(state.forced_private)
     documents = await _render(track, items, members, private=private)
-    if not private and (leak := leak_in(documents.values(), (track, *members))):
-        private, state.forced_private = True, leak
+    state.secrets = secrets_in(documents.values(), track, members)
+    if state.secrets:
+        private = True
+        state.forced_private = state.forced_private or f"its items repeat the secret {min(state.secrets.values())}"
+        if items:  # a restored store must know them too, whatever the config says by then
+            items[-1].restore["secrets"] = state.secrets
         documents = await _render(track, items, members, private=True)
     files = {file_name(track.name, kind, state.token if private else None): documents[kind] for kind in documents}
     obsolete = {*state.files, *(file_name(track.name, kind) for kind in SUFFIXES if private)}

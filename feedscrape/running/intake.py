@@ -21,7 +21,7 @@ class Batch:
 
     key: str  # of the address
     entries: Sequence[Entry]
-    first_page: int = 0  # how many of them are on its first page, if it has more
+    first_page: int = 0  # how many of them are on its first page, if later ones may never have been read
     partial: bool = False  # it may list more, so an item that is missing has not left
     faulty: bool = False  # it was read with a problem, so a field that is empty was not emptied
     reconfigured: bool = False  # it is the first under a new config, which may read dates differently
@@ -40,8 +40,7 @@ def take_in(track: Track, batch: Batch) -> None:
 
     known = [(position, seen.item) for position, seen in enumerate(listing) if seen.item]
     # On an address's first read, only what is above an item that we have can be news.
-    restored = any(item.listed and not item.address for _, item in known)
-    news_before = len(listing) if restored or not first_read else known[0][0] if known and not batch.fared else 0
+    news_before = len(listing) if state.restored or not first_read else known[0][0] if known and not batch.fared else 0
     arrived = 0
     for position, seen in enumerate(listing):
         inherited = inheritance.get(id(seen.entry))
@@ -74,7 +73,8 @@ def release_strays(track: Track) -> None:
         if item.address not in track.state.addresses:
             item.listed = False
             track.place(item)
-    track.state.strays, track.state.cut_off = False, {}
+    track.state.dirty |= bool(track.state.cut_off)
+    track.state.strays, track.state.restored, track.state.cut_off = False, False, {}
 
 
 def _add(

@@ -1,7 +1,7 @@
 """A merge is a source whose listing is what its members publish."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 
 from feedscrape.digests import digest
@@ -13,10 +13,11 @@ from feedscrape.running.intake import Batch, release_strays, take_in
 from feedscrape.store.state import Inherited
 
 
-def read_members(track: Track, members: Sequence[Track], absent: Collection[str]) -> None:
-    """The items of `absent` members stay as the merge has them."""
+def read_members(track: Track, members: Sequence[Track]) -> None:
+    """The items of a member that is broken, or has nothing stored, stay as the merge has them."""
     state = track.state
     members = [member for member in members if member.state.channel]
+    absent = set(track.source.merge).difference(member.name for member in members)
     revisions = digest(*(f"{member.name} {member.state.revision}" for member in members))
     if not members or revisions == state.members:
         return
@@ -29,7 +30,7 @@ def read_members(track: Track, members: Sequence[Track], absent: Collection[str]
             entries.append(stored.entry)
             fared.append(stored.inherited)
     # A member that is new to the merge makes it a new address, whose backlog notifies no one.
-    key = digest(*sorted([*absent, *(member.name for member in members)]))
+    key = digest(*sorted(track.source.merge))
     with track.run.store.transaction():
         state.addresses = {other: address for other, address in state.addresses.items() if other == key}
         take_in(track, Batch(key, entries, fared=fared))

@@ -32,7 +32,7 @@ def prepare(track: Track) -> None:
 
 def _reconfigure(track: Track) -> None:
     state = track.state
-    state.members = ""
+    state.members, state.forced_private = "", None  # the next export decides anew
     state.private |= track.source.output.private  # at once; the way back waits until its files are public
     if (reading := track.fingerprint(*_READING)) != state.reading:
         keys = {address_key(track, url) for url in track.source.url}
@@ -41,7 +41,7 @@ def _reconfigure(track: Track) -> None:
         for address in state.addresses.values():
             address.read_at = address.body = None
             address.usual = []
-        state.reading, state.checked_at, state.failures, state.forced_private = reading, None, 0, None
+        state.reading, state.checked_at, state.failures = reading, None, 0
     if (viewing := track.fingerprint(*_VIEWING)) != state.viewing:
         state.viewing, state.counts, state.walls, state.boilerplate = viewing, {}, [], []
         hidden = 0

@@ -1,13 +1,12 @@
 """When a source that did not ask to be private is published as private all the same."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from feedscrape.config.loader import Broken
-from feedscrape.config.secrets import repeated_token
+from feedscrape.config.secrets import Secrets, repeated_token
 from feedscrape.items import Problem
 from feedscrape.running.context import Track
 
-RESTORED = "it was private before its store was lost, and its config has secrets"
 _MERGES = "it merges a private source"
 
 
@@ -15,24 +14,29 @@ def follow_members(track: Track, members: Sequence[Track], broken: Sequence[Brok
     """A merge is as private as any of its members."""
     run, state = track.run, track.state
 
-    def was_private(config: Broken) -> bool:
-        stored = run.store.state(config.name)
-        return config.private or bool(stored.private if stored else run.output and run.output.token_of(config.name))
+    def was_private(name: str) -> bool:
+        stored = run.store.state(name)
+        return bool(stored.private if stored and stored.files else run.output and run.output.token_of(name))
 
-    private = any(member.source.output.private or member.state.private for member in members)
-    if private or any(map(was_private, broken)):
+    asks = any(member.source.output.private for member in members) or any(config.private for config in broken)
+    if asks or any(map(was_private, track.source.merge)):
         forced: str | None = _MERGES
     else:
-        # A broken member's items stay in the merge, and its secrets are not known.
-        forced = state.forced_private if broken or state.forced_private not in (_MERGES, RESTORED) else None
+        forced = None if state.forced_private == _MERGES else state.forced_private
     if forced != state.forced_private:
         state.forced_private, state.dirty = forced, True
 
 
-def leak_in(documents: Iterable[bytes], tracks: Iterable[Track]) -> str | None:
-    known = {secret: name for track in tracks for secret, name in track.source.secrets.items()}
-    leak = next(filter(None, (repeated_token(data, known) for data in documents)), None)
-    return leak and f"its items repeat the secret {leak}"
+def secrets_in(documents: Collection[bytes], track: Track, members: Sequence[Track]) -> Secrets:
+    """Those of today's configs, and those of earlier ones that stored items still repeat."""
+    written_out = track.portable(track.source.model_dump_json(include={"url", "http"})) if track.state.secrets else ""
+    known = {secret: name for secret, name in track.state.secrets.items() if secret not in written_out}
+    known |= {secret: name for each in (track, *members) for secret, name in each.source.secrets.items()}
+    return {
+        secret: name
+        for secret, name in known.items()
+        if any(repeated_token(data, {secret: name}) for data in documents)
+    }
 
 
 def privacy_problems(track: Track) -> list[Problem]:

@@ -62,7 +62,8 @@ async def _read_address(track: Track, url: str) -> list[Problem]:
     listing = await read_page(track, page, known.kind)
     validators: tuple[str | None, ...] = page.etag, page.last_modified, body
     page.body = b""
-    batch = Batch(key, listing.entries, len(listing.entries), reconfigured=known.kind is not None and not known.read_at)
+    batch = Batch(key, listing.entries, first_page=0 if known.body else len(listing.entries))
+    batch.reconfigured = track.state.restored or (known.kind is not None and not known.read_at)
     # Known items show that nothing was missed, unless a page failed last time or the config has changed.
     followed = await follow(track, listing, page.url, caught_up=trusted and known.body is not None)
     if followed.failure or listing.parts:  # an index of sitemaps may stay the same while its parts change

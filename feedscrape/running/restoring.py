@@ -10,7 +10,6 @@ from feedscrape.markup.parsing import html_to_text
 from feedscrape.running.attempts import ATTEMPTS
 from feedscrape.running.context import Track
 from feedscrape.running.intake import count_activity
-from feedscrape.running.privacy import RESTORED
 from feedscrape.store.identity import short_key
 from feedscrape.store.state import Extracted, Inherited, Marks, Progress, StoredItem
 
@@ -39,8 +38,8 @@ def cut_off_notes(track: Track, window: Sequence[StoredItem]) -> dict[str, Any]:
     """For a full feed's last item: the listed entries that it has no room for, which must not return as new."""
     inside = {stored.id for stored in window}
     beyond = track.run.store.items.listed_before(track.name, window[-1].sort_at)
-    keys = sorted(short_key(stored.marks) for stored in beyond if stored.id not in inside)
-    return {"cut_off": " ".join(keys)} if keys else {}
+    keys = {short_key(stored.marks) for stored in beyond if stored.id not in inside} | track.state.cut_off.keys()
+    return {"cut_off": " ".join(sorted(keys))} if keys else {}
 
 
 def restore(track: Track) -> None:
@@ -58,18 +57,18 @@ def restore(track: Track) -> None:
         channel, published = read_items((folder.path / name).read_bytes(), track.name)
         missing = [_stored(item, track) for item in published if not items.has(track.name, item.id)]
         cut_off = [key for item in published for key in item.restore.get("cut_off", "").split()]
+        secrets = {key: value for item in published for key, value in item.restore.get("secrets", {}).items()}
     except (ValueError, KeyError, TypeError, AttributeError):
         return  # not one of ours; it is replaced like any other
     for stored in missing:
         track.place(stored)
         count_activity(track, stored)
     state.channel = state.channel or channel
-    if name != file_name(track.name, "json") and not state.files and (track.source.secrets or track.source.merge):
-        state.private, state.forced_private = True, None if track.source.output.private else RESTORED
+    state.secrets |= secrets
     if missing:
         before = min(datetime.fromtimestamp(min(stored.sort_at for stored in missing), UTC), track.run.started)
         state.cut_off = dict.fromkeys(cut_off, before - timedelta(seconds=1))
-        state.strays, state.checked_at, state.members = True, None, ""
+        state.strays, state.restored, state.checked_at, state.members = True, True, None, ""
         for address in state.addresses.values():
             address.read_at = None
 

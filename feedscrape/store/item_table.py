@@ -37,8 +37,8 @@ class ItemTable:
         return bool(self._rows("1", source, "id = ?", item_id).fetchone())
 
     def candidates(self, source: str, address: str, marks: Sequence[Marks]) -> list[StoredItem]:
-        """The items that these entries might be, and those that the address listed before; latest first."""
-        rows = {row for (row,) in self._rows("rowid", source, "listed_by = ?", address)}
+        """The items that these entries might be, and those listed before by the address or restored; latest first."""
+        rows = {row for (row,) in self._rows("rowid", source, "listed_by IN (?, '')", address)}
         for column, values in (
             ("own", {mark.own for mark in marks}),
             ("link", {mark.link for mark in marks}),

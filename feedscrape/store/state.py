@@ -131,6 +131,7 @@ class SourceState:
 
     addresses: dict[str, AddressState] = field(default_factory=dict)
     strays: bool = False  # some items may be listed by no present address: restored, or of a removed `url`
+    restored: bool = False  # and not yet read since
     cut_off: dict[str, datetime] = field(default_factory=dict)  # after a restore: entries that the feed had no room for
     channel: Channel | None = None  # None until the source has been read
     checked_at: datetime | None = None
@@ -146,6 +147,7 @@ class SourceState:
     members: str = ""  # a digest of the members' revisions
     token: str | None = None  # the unguessable part of private file names
     private: bool = False
+    secrets: dict[str, str] = field(default_factory=dict)  # those that its items repeat, and so are stored anyway
     forced_private: str | None = None  # why, if its config does not say so
 
     check_problems: list[Problem] = field(default_factory=list)
