@@ -1,18 +1,25 @@
-"""What a page declares in its `meta` tags."""
+"""What a page declares about itself, in its `meta` tags and its JSON-LD."""
 
+from dataclasses import dataclass
+
+from feedscrape.article import linked_data
 from feedscrape.markup.parsing import Element
 
 
-def meta_pairs(root: Element) -> list[tuple[str, str]]:
-    """Each tag's name, in lower case, and its value."""
-    pairs = []
-    for node in root.iter("meta"):
-        name = node.get("property") or node.get("name") or node.get("itemprop")
-        if name and (value := node.get("content") or node.get("value")):
+@dataclass(frozen=True, slots=True)
+class Declared:
+    pairs: list[tuple[str, str]]  # each tag's name, in lower case, and its value
+    meta: dict[str, str]  # the first value of each name
+    things: list[linked_data.Thing]
+
+
+def read_declared(root: Element) -> Declared:
+    pairs, scripts = [], []
+    for node in root.iter("meta", "script"):
+        if node.tag == "script":
+            scripts.append(node)
+        elif (name := node.get("property") or node.get("name") or node.get("itemprop")) and (
+            value := node.get("content") or node.get("value")
+        ):
             pairs.append((name.lower(), value))
-    return pairs
-
-
-def meta_tags(root: Element) -> dict[str, str]:
-    """The first value of each name."""
-    return dict(reversed(meta_pairs(root)))
+    return Declared(pairs, dict(reversed(pairs)), linked_data.things(scripts))

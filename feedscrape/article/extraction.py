@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from lxml import etree
 
+from feedscrape.article.declared import Declared, read_declared
 from feedscrape.article.metadata import read_metadata
 from feedscrape.article.metadata.reading import date_context
 from feedscrape.article.rules import fields, stripping
@@ -112,7 +113,8 @@ def _extract(html: str, url: str, plan: _Plan, hints: Hints) -> tuple[Extraction
     base = base_of(root, url)
     reader = Reader(base, replace(date_context(root, hints), date_format=plan.date_format))
     json_ld = next((rules.json_ld for rules in tracer.sets if rules.json_ld is not None), True)
-    article = read_metadata(root, url, hints, json_ld=json_ld)
+    declared = read_declared(root)
+    article = read_metadata(root, url, hints, declared, json_ld=json_ld, beyondwords="data-beyondwords-" in html)
     result = Extraction(article, tracer.trace)
     result.trace.rule = next((rules.file for rules in plan.sets if rules.names_host), None)
 
@@ -129,7 +131,9 @@ def _extract(html: str, url: str, plan: _Plan, hints: Hints) -> tuple[Extraction
 
     stripping.strip(tracer, root)
     included = _include(tracer, root)
-    detect = None if plan.manual else partial(_detect, url=url, hints=hints, title=article.title)
+    # A rule may have taken a misleading declaration out of the page.
+    standing = None if any(tracer.each("exclude", "include", "strip", "transform")) else declared
+    detect = None if plan.manual else partial(_detect, url=url, hints=hints, title=article.title, declared=standing)
     chooser = Chooser(tracer, root, base, article.title, detect, included, plan.manual)
     article.html, article.text = chooser.choose()
     article.summary = article.summary or excerpt(article.text)
@@ -164,10 +168,10 @@ def _include(tracer: Tracer, root: Element) -> bool:
     return included
 
 
-def _detect(root: Element, url: str, hints: Hints, title: str | None) -> Element | None:
+def _detect(root: Element, url: str, hints: Hints, title: str | None, declared: Declared | None) -> Element | None:
     from feedscrape.article.auto.content import find_content  # numpy and the model
 
-    return find_content(root, url, hints, title)
+    return find_content(root, url, hints, title, declared)
 
 
 def excerpt(text: str) -> str | None:

@@ -6,7 +6,7 @@ from lxml import etree
 
 from feedscrape.article.wording import same_words
 from feedscrape.markup.links import resolved, rewrite_addresses
-from feedscrape.markup.parsing import BLOCK_TAGS, Element, outer_html, remove
+from feedscrape.markup.parsing import BLOCK_TAGS, Element, one_line, outer_html, remove
 
 _NEVER_SHOWN = ("script", "style", "template", "noscript", "link", "meta", "title")
 _MEDIA = ("img", "iframe", "video", "audio", "embed", "object", "math", "svg")
@@ -70,5 +70,5 @@ def _text(content: Element) -> str:
         text = node.text if event == "start" else node is not content and node.tail
         if text:
             parts.append(text)
-    lines = (" ".join(block.split()) for block in "".join(parts).split("\0"))
-    return "\n".join(filter(None, lines))
+    lines = filter(None, map(str.strip, "".join(parts).split("\0")))
+    return "\n".join(map(one_line, lines))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from functools import lru_cache
+from collections.abc import Iterable
 from typing import Any
 
 from feedscrape.markup.parsing import Element
@@ -10,14 +10,15 @@ from feedscrape.markup.parsing import Element
 Thing = dict[str, Any]
 
 _START = re.compile(r"\{|(?<!CDATA)\[(?=\s*\{)")
+_DECODER = json.JSONDecoder(strict=False)
 _NESTING = ("@graph", "mainEntity", "mainEntityOfPage")
 _ARTICLE_ENDINGS = ("Article", "Posting", "Report", "Review", "Recipe", "HowTo", "Question", "Episode")
 
 
-def things(root: Element) -> list[Thing]:
+def things(scripts: Iterable[Element]) -> list[Thing]:
     """The page's top-level things: articles first, then pages, then the rest."""
-    scripts = (script for script in root.iter("script") if "ld+json" in script.get("type", ""))
-    return sorted((thing for script in scripts for thing in _parse(script.text or "")), key=rank)
+    texts = [script.text or "" for script in scripts if "ld+json" in script.get("type", "")]
+    return sorted([thing for text in texts for thing in _parse(text)], key=rank)
 
 
 def rank(thing: Thing) -> int:
@@ -44,12 +45,11 @@ def text_of(thing: Thing, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-@lru_cache(maxsize=8)  # metadata and content each ask for the same page's
 def _parse(script: str) -> list[Thing]:
     start = _START.search(script)
     try:
         # Real pages leave line breaks in strings, and CDATA marks or a semicolon around the value.
-        pending = [json.JSONDecoder(strict=False).raw_decode(script, start.start() if start else 0)[0]]
+        pending = [_DECODER.raw_decode(script, start.start() if start else 0)[0]]
     except (ValueError, RecursionError):
         return []
     found = []

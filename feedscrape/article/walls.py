@@ -59,7 +59,8 @@ _MEDIA = re.compile(r"<(?:img|iframe|video|audio)\b")
 
 
 def block_hash(block: str) -> int:
-    return crc32("".join(block.split()).encode(errors="ignore"))
+    """`block` is one line, with plain spaces."""
+    return crc32(block.encode(errors="ignore").translate(None, b" "))
 
 
 def block_hashes(text: str) -> list[int]:
@@ -148,7 +149,7 @@ def _is_challenge_part(node: Element) -> bool:
 
 def _is_cut_short(root: Element, text: str) -> bool:
     """Whether JSON-LD says that the article is for payers, and the text is plainly not all of it."""
-    for thing in linked_data.things(root)[:1]:
+    for thing in linked_data.things(root.iter("script"))[:1]:
         if str(thing.get("isAccessibleForFree")).lower() == "false":
             length = str(thing.get("wordCount"))
             return text.endswith(("…", "...")) or (length.isdecimal() and int(length[:9]) > 2 * len(words(text)))

@@ -6,10 +6,11 @@ from collections.abc import Set
 # Scripts written without spaces are compared character by character.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[^\W{_UNSPACED}]+|[{_UNSPACED}]")
+_ASCII_WORD = re.compile("[a-z0-9_]+")  # the same, and quicker
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.lower())
 
 
 def same_words(one: str, other: str) -> bool:

@@ -27,6 +27,7 @@ BLOCK_TAGS = frozenset(
     | {"figure", "footer", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "nav", "ol", "p", "pre"}
     | {"section", "summary", "table", "td", "th", "tr", "ul"}
 )
+CLASS = b"class"  # for reading it from every element: lxml would encode a `str` each time
 _INVISIBLE_TAGS = frozenset({"script", "style", "template", "noscript"})
 _HEAD_TAGS = _INVISIBLE_TAGS | {"base", "link", "meta", "title"}
 
@@ -42,9 +43,17 @@ def printable(text: str) -> str:
     return _FORBIDDEN.sub("", text)
 
 
+def one_line(text: str) -> str:
+    """With single spaces between its words. Most text has them already, and seeing that is quicker than splitting."""
+    text = text.strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
 def parse_html(html: str) -> Element:
     """Parse a page or a fragment, however broken, into an `html` element whose text is safe to edit."""
-    data = html.replace("\ufffe", "").replace("\uffff", "").encode("utf-8", "ignore")
+    if "\ufffe" in html or "\uffff" in html:  # looking is several times quicker than replacing nothing
+        html = html.replace("\ufffe", "").replace("\uffff", "")
+    data = html.encode("utf-8", "ignore")
     data = _DOCUMENT_END.sub(b"", _FORBIDDEN_REFERENCE.sub(b"", data.translate(_FEEDS_TO_SPACES, _FORBIDDEN_BYTES)))
     root: Element | None = etree.fromstring(data or b" ", _PARSER)
     if root is None:

@@ -17,6 +17,7 @@ from feedscrape.article.auto.forest import Forest, Table
 from feedscrape.article.auto.model import Model, doubtful
 from feedscrape.article.auto.outline import Flags, Floats
 from feedscrape.article.auto.survey import Survey, survey
+from feedscrape.article.declared import read_declared
 from feedscrape.article.media import repair_media
 from feedscrape.article.metadata import read_metadata
 from feedscrape.items import Hints
@@ -56,7 +57,7 @@ def lesson_from(sample: Sample, site_pages: int) -> Lesson | None:
     root = parse_html(sample.html)
     title = read_metadata(root, sample.url, Hints()).title
     repair_media(root)
-    clues, page = read_clues(root, sample.url, Hints(), title), outline_page(root)
+    clues, page = read_clues(read_declared(root), sample.url, Hints(), title), outline_page(root)
     if page is None or not len(page.first):
         return None
     measured = survey(page, clues)

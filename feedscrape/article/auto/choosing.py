@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from feedscrape.article.auto.outline import Flags, Floats
+from feedscrape.article.auto.outline import Flags, Floats, flagged
 from feedscrape.article.auto.survey import PROSE_SIZE, Survey
 
 # Probabilities that are enough for a block with chosen text around it.
@@ -32,7 +32,7 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
     if survey.headline >= 0:
         chances[survey.headline] = 0
         chances[: survey.headline] *= (survey.linked < survey.size)[: survey.headline]  # menus and breadcrumbs
-    elif len(tops := np.flatnonzero(survey.page.tagged("h1")[survey.box])) == 1 and not survey.prose[tops[0]]:
+    elif len(tops := flagged(survey.page.tagged("h1")[survey.box])) == 1 and not survey.prose[tops[0]]:
         chances[tops] = 0  # the headline, though the title was taken from elsewhere
     chosen = chances > threshold(chances, survey.size)
     if survey.headline >= 0 and survey.page.tagged("p")[survey.box[survey.headline]] and not survey.prose[chosen].any():
@@ -58,13 +58,13 @@ def _beside_article(survey: Survey, chosen: Flags) -> Flags:
     prose = chosen & (survey.prose > 0)
     opening = prose.argmax() if prose.any() else len(chosen)
     outside = np.zeros(len(has_text), bool)
-    articles = (page.tagged("article") & has_text & (page.begin <= headline) & (page.end > headline)).nonzero()[0]
+    articles = flagged(page.tagged("article") & has_text & (page.begin <= headline) & (page.end > headline))
     if len(articles):
         begin, end = page.begin[articles[-1]], page.end[articles[-1]]
         opening = min(opening, end - 1)
         outside = (page.begin >= end) | (page.end <= begin)
     sections = page.tagged("div section ol ul aside") & has_text & (page.begin > opening)
-    for place in np.flatnonzero(sections).tolist():
+    for place in flagged(sections).tolist():
         node = page.nodes[place]
         sections[place] = node.get("id") in _COMMENTS or not _COMMENTS.isdisjoint(node.get("class", "").split())
     return page.inside(sections | (page.tagged("aside") & has_text & outside))[page.first]
@@ -87,7 +87,7 @@ def _embedded_posts(survey: Survey) -> Flags:
     """The text around a quoted post refers to it, though it is mostly links."""
     page = survey.page
     posts = page.tagged("blockquote")
-    for place in np.flatnonzero(posts).tolist():
+    for place in flagged(posts).tolist():
         posts[place] = not _POSTS.isdisjoint(page.nodes[place].get("class", "").split())
     return page.inside(posts)[page.first]
 
@@ -129,11 +129,11 @@ def _with_headings(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
     headings = survey.page.tagged("h2 h3 h4 h5 h6")[survey.box]
     chosen = chosen.copy()
     chosen[:-1] |= headings[:-1] & plausible[:-1] & chosen[1:]
-    places = np.flatnonzero(chosen)
+    places = flagged(chosen)
     level = np.where(headings, survey.page.tag[survey.box], np.inf)[places]
     emptied = headings[places[:-1]] & (level[1:] <= level[:-1]) & (places[1:] > places[:-1] + 1)
     chosen[places[:-1][emptied]] = False
-    text = np.flatnonzero(chosen & ~headings)
+    text = flagged(chosen & ~headings)
     if len(text):
         chosen[text[-1] + 1 :] = False
     return chosen
@@ -141,7 +141,7 @@ def _with_headings(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
 
 def _without_echoes(survey: Survey, chosen: Flags) -> Flags:
     """Pages hold the same paragraph once for each screen size. Copies that are marked up alike are a refrain."""
-    long = np.flatnonzero(chosen & (survey.size > _SHORTEST_ECHO) & survey.page.tagged("p div")[survey.box])
+    long = flagged(chosen & (survey.size > _SHORTEST_ECHO) & survey.page.tagged("p div")[survey.box])
     first_of: dict[str, int] = {}
     chosen = chosen.copy()
     fingerprints = survey.phrase_slots[-1][long].tolist()
@@ -156,7 +156,7 @@ def _without_echoes(survey: Survey, chosen: Flags) -> Flags:
 def _footnotes(survey: Survey, chosen: Flags) -> Flags:
     """The notes that the chosen text's small numbered links point to."""
     page = survey.page
-    marks = np.flatnonzero(page.tagged("a") & chosen[page.block[page.enter]] & (page.totals(page.size) <= _NOTE_MARK))
+    marks = flagged(page.tagged("a") & chosen[page.block[page.enter]] & (page.totals(page.size) <= _NOTE_MARK))
     targets = set()
     for link in map(page.nodes.__getitem__, marks.tolist()):
         address = link.get("href", "")
@@ -165,6 +165,6 @@ def _footnotes(survey: Survey, chosen: Flags) -> Flags:
     if not targets:
         return np.zeros(len(chosen), bool)
     notes = page.tagged("li p div aside") & (page.end - page.begin <= 5) & (page.enter > page.enter[marks[0]])
-    for place in np.flatnonzero(notes).tolist():
+    for place in flagged(notes).tolist():
         notes[place] = page.nodes[place].get("id") in targets
     return page.inside(notes)[page.first]

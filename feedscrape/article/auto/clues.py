@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 
 from feedscrape.article import linked_data
-from feedscrape.article.declared import meta_tags
+from feedscrape.article.declared import Declared
 from feedscrape.items import Hints
-from feedscrape.markup.parsing import Element
 
 # Replies are the content of a forum thread and clutter under an article, so the kind of page matters.
 _NEWS = re.compile(r"(?<![a-z])(?:newsarticle|reportagenewsarticle|liveblogposting)")
@@ -33,8 +32,8 @@ class Clues:
     genre: tuple[int, ...]  # for each of `_GENRES`, whether the page's types and its address suggest it
 
 
-def read_clues(root: Element, url: str, hints: Hints, title: str | None) -> Clues:
-    meta, things = meta_tags(root), linked_data.things(root)
+def read_clues(page: Declared, url: str, hints: Hints, title: str | None) -> Clues:
+    meta, things = page.meta, page.things
     types = [kind for thing in things[:10] for kind in linked_data.types(thing)]
     declared = " ".join([*types, meta.get("og:type", ""), meta.get("generator", "")])[:300].lower()
     address = url[:300].lower()

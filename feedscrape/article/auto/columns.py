@@ -19,7 +19,8 @@ def table(columns: list[Column]) -> Table:
 
 def neighbours(values: Column, distance: int = 1) -> list[Column]:
     """The values of the block before and the block after; -1 past either end."""
-    padded = np.full(len(values) + 2 * distance, -1.0)
+    padded = np.empty(len(values) + 2 * distance)
+    padded.fill(-1)
     padded[distance:-distance] = values
     return [padded[: len(values)], padded[2 * distance :]]
 

@@ -12,9 +12,10 @@ from feedscrape.article.auto.choosing import choose_blocks
 from feedscrape.article.auto.clues import Clues, read_clues
 from feedscrape.article.auto.columns import around
 from feedscrape.article.auto.illustrations import illustrate, main_pictures
-from feedscrape.article.auto.outline import Flags, Outline, outline
+from feedscrape.article.auto.outline import Flags, Outline, flagged, outline
 from feedscrape.article.auto.pruning import prune
 from feedscrape.article.auto.survey import Survey, survey
+from feedscrape.article.declared import Declared, read_declared
 from feedscrape.article.walls import LONGEST_STUB, PAYWALL, SHORTEST_BLOCK, block_hash, has_challenge_markup
 from feedscrape.items import Hints
 from feedscrape.markup.parsing import Element, parse_fragment
@@ -31,11 +32,13 @@ _BINARY_SHARE = 0.07  # of the sample
 _UNDECODED = re.compile("[\x7f-\x9f\ufffd]")
 
 
-def find_content(root: Element, url: str, hints: Hints, title: str | None) -> Element | None:
+def find_content(
+    root: Element, url: str, hints: Hints, title: str | None, declared: Declared | None = None
+) -> Element | None:
     """Cut the page down to its article and return the element that holds it; None if there is none."""
     if has_challenge_markup(root):
         return None  # and the markup stays, to say why
-    clues = read_clues(root, url, hints, title)
+    clues = read_clues(declared or read_declared(root), url, hints, title)
     page = outline_page(root)
     if page is None:
         return _declared_body(clues.body, 0)
@@ -49,9 +52,8 @@ def find_content(root: Element, url: str, hints: Hints, title: str | None) -> El
         template[:] = False
         chances = model.shipped().chances(measured, template)
     blocks = choose_blocks(measured, chances, template, is_discussion=clues.is_discussion)
-    declared = _declared_body(clues.body, measured.size[blocks].sum())
-    if declared is not None:
-        return declared
+    if (body := _declared_body(clues.body, measured.size[blocks].sum())) is not None:
+        return body
     _add_paywall_notice(measured, blocks)
     media = illustrate(measured, blocks, clues)
     if not media.blocks.any() and not len(media.kept):
@@ -96,7 +98,7 @@ def _template_blocks(measured: Survey, hints: Hints) -> Flags:
         page = measured.page
         # Headings, code and data recur in real articles.
         plain = ~page.inside(page.tagged("h2 h3 h4 h5 h6 pre table"))[page.first]
-        for block in np.flatnonzero(plain & (measured.size > SHORTEST_BLOCK / 2)).tolist():
+        for block in flagged(plain & (measured.size > SHORTEST_BLOCK / 2)).tolist():
             template[block] = block_hash(page.text(block)) in hints.repeated
     return template
 
@@ -105,7 +107,7 @@ def _add_paywall_notice(measured: Survey, blocks: Flags) -> None:
     """Without the notice that cuts it off, a stub would pass for a short article."""
     if blocks.any() and measured.size[blocks].sum() < LONGEST_STUB:
         follows = around(blocks.astype(float), _NOTICE_WITHIN)[0] > 0
-        for block in np.flatnonzero(follows & ~blocks).tolist():
+        for block in flagged(follows & ~blocks).tolist():
             blocks[block] = PAYWALL.search(measured.page.text(block)) is not None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from feedscrape.article.auto.columns import WINDOWS, Column, around, group_totals, neighbours, table
 from feedscrape.article.auto.features import View
 from feedscrape.article.auto.forest import Table
-from feedscrape.article.auto.outline import Flags, Floats, Ints, running_total
+from feedscrape.article.auto.outline import Flags, Floats, Ints, flagged, running_total
 from feedscrape.article.auto.survey import Survey
 
 _SURE = 0.7  # probability
@@ -67,7 +67,7 @@ def _style_features(survey: Survey, mass: Floats, total: float) -> list[Column]:
     """Most articles are one run of paragraphs that are marked up alike."""
     places, parents = np.arange(len(mass)), survey.page.parent[survey.box]
     alike = group_totals(survey.style, mass)
-    usual = np.flatnonzero(alike == alike.max())
+    usual = flagged(alike == alike.max())
     return [
         alike / total,
         alike / group_totals(survey.style, survey.size),

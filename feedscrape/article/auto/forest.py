@@ -11,7 +11,7 @@ from feedscrape.article.auto.outline import Floats
 
 Table = NDArray[np.float32]  # a row for each candidate, a column for each feature
 
-_ROWS_AT_ONCE = 64  # keeps the working arrays in the processor's cache, however long the page
+_NODES_AT_ONCE = 10_000  # rows times trees; keeps the working arrays in the processor's cache, however long the page
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,9 @@ class Forest:
     def chances(self, table: Table) -> Floats:
         """For each row, the probability that it is wanted."""
         scores = np.empty(len(table))
-        for start in range(0, len(table), _ROWS_AT_ONCE):
-            rows = np.ascontiguousarray(table[start : start + _ROWS_AT_ONCE])
+        batch = _NODES_AT_ONCE // len(self.roots) + 1
+        for start in range(0, len(table), batch):
+            rows = np.ascontiguousarray(table[start : start + batch])
             cells = rows.ravel()
             offsets = np.arange(0, rows.size, rows.shape[1])[:, None]
             nodes = self.left[self.roots] + (rows.take(self.feature[self.roots], axis=1) > self.threshold[self.roots])
@@ -46,6 +47,6 @@ class Forest:
                 exceeds = cells.take(asked) > self.threshold.take(nodes)
                 nodes = self.left.take(nodes)
                 nodes += exceeds
-            scores[start : start + _ROWS_AT_ONCE] = self.value.take(nodes).sum(axis=1, dtype=np.float64)
+            scores[start : start + batch] = self.value.take(nodes).sum(axis=1, dtype=np.float64)
         odds_against: Floats = np.exp(-scores)
         return 1 / (1 + odds_against)

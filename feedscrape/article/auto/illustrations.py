@@ -7,7 +7,7 @@ import numpy as np
 
 from feedscrape.article.auto import pictures
 from feedscrape.article.auto.clues import Clues
-from feedscrape.article.auto.outline import Flags, Ints, Outline
+from feedscrape.article.auto.outline import Flags, Ints, Outline, flagged
 from feedscrape.article.auto.pictures import SMALL
 from feedscrape.article.auto.survey import Survey
 from feedscrape.article.media import pixels
@@ -34,21 +34,21 @@ class Illustrated:
 def illustrate(survey: Survey, blocks: Flags, clues: Clues) -> Illustrated:
     page = survey.page
     media = page.tagged(MEDIA)
-    kept = _with_text(survey, blocks, np.flatnonzero(media), clues.image) if blocks.any() and media.any() else []
+    kept = _with_text(survey, blocks, flagged(media), clues.image) if blocks.any() and media.any() else []
     if not any(pixels(page.nodes[place], "width", SMALL) >= SMALL for place in kept):
         short = survey.size[blocks].sum() < SHORT_NOTE
         kept += main_pictures(page, clues.image, short=short) or _declared_lead(page, blocks, clues.image)
     kept += _held_players(page, blocks)
     media[kept] = False
     captions = _place_captions(survey, blocks, kept, is_news=clues.is_news)
-    return Illustrated(blocks | captions, np.array(kept, np.intp), np.flatnonzero(media))
+    return Illustrated(blocks | captions, np.array(kept, np.intp), flagged(media))
 
 
 def main_pictures(page: Outline, lead_address: str, *, short: bool) -> list[int]:
     """The strip of a webcomic, or on a page with little text the picture that it exists to show."""
     strips, scored = [], []
     aside = page.inside(page.tagged("nav aside footer"))
-    for place in np.flatnonzero(page.tagged("img") & ~aside[page.enter]).tolist():
+    for place in flagged(page.tagged("img") & ~aside[page.enter]).tolist():
         image = page.nodes[place]
         named = pictures.is_named_strip(image)
         if not (named or short) or pictures.is_ornament(image):
@@ -70,7 +70,7 @@ def main_pictures(page: Outline, lead_address: str, *, short: bool) -> list[int]
 def _declared_lead(page: Outline, blocks: Flags, lead_address: str) -> list[int]:
     """The picture that the page names as its own, where that stands above the article's element."""
     if lead_address and blocks.any():
-        for place in np.flatnonzero(page.tagged("img") & (page.enter < page.first[blocks.argmax()])).tolist():
+        for place in flagged(page.tagged("img") & (page.enter < page.first[blocks.argmax()])).tolist():
             image = page.nodes[place]
             is_lead = pictures.same_picture(image.get("src", ""), lead_address) and pictures.may_lead(image)
             if is_lead and not (pictures.is_ornament(image) or pictures.leads_away(image)):
@@ -80,13 +80,13 @@ def _declared_lead(page: Outline, blocks: Flags, lead_address: str) -> list[int]
 
 def _with_text(survey: Survey, blocks: Flags, media: Ints, lead_address: str) -> list[int]:
     page = survey.page
-    chosen = np.flatnonzero(blocks)
+    chosen = flagged(blocks)
     start, end = int(page.first[chosen[0]]), int(page.last[chosen[-1]])
     text = page.block_totals(survey.size * blocks)
     holds_bulk = (text >= _BULK * text[0]) & ~page.tagged(
         "p pre li td ul ol table blockquote span a em i strong b other"
     )
-    body = np.flatnonzero(holds_bulk)[-1]
+    body = flagged(holds_bulk)[-1]
     opening = min(start, page.first[survey.headline]) if survey.headline >= 0 else start
     article = page.common_ancestor(min(opening, page.enter[body]), end)
     media = media[(page.enter[media] > page.enter[article]) & (page.enter[media] < max(end, page.leave[body]))]
@@ -96,7 +96,7 @@ def _with_text(survey: Survey, blocks: Flags, media: Ints, lead_address: str) ->
     steps = page.enter[media]
     inline = page.in_runs_of(blocks)[steps]
     # Pictures may close an article, but not once other matter than their captions has begun.
-    other_matter = np.flatnonzero(~blocks & (page.first > end) & ~page.inside(page.tagged("figure"))[page.first])
+    other_matter = flagged(~blocks & (page.first > end) & ~page.inside(page.tagged("figure"))[page.first])
     closed = page.first[other_matter[0]] if len(other_matter) else len(page.size)
 
     # A picture beside a linked headline is a teaser's; one that is alone in its figure is nobody's but the author's.
@@ -108,7 +108,7 @@ def _with_text(survey: Survey, blocks: Flags, media: Ints, lead_address: str) ->
 
     kept: list[int] = []
     leads = []
-    for order in np.flatnonzero(steps <= max(closed, end)).tolist():
+    for order in flagged(steps <= max(closed, end)).tolist():
         place = int(media[order])
         node = page.nodes[place]
         if not pictures.is_shown(node, inline=inline[order]):
@@ -136,7 +136,7 @@ def _held_players(page: Outline, blocks: Flags) -> list[int]:
         return []
     empty = page.tagged("div") & (page.end == page.begin) & (page.enter > chosen[0]) & (page.enter < chosen[-1])
     empty &= page.counts(page.tagged("iframe")) == 0
-    return [place for place in np.flatnonzero(empty).tolist() if pictures.reveal_player(page.nodes[place])]
+    return [place for place in flagged(empty).tolist() if pictures.reveal_player(page.nodes[place])]
 
 
 def _distinct(page: Outline, places: list[int], inline: set[int]) -> list[int]:

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from feedscrape.markup.parsing import BLOCK_TAGS, Element
+from feedscrape.markup.parsing import BLOCK_TAGS, Element, one_line
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -64,14 +64,14 @@ class Outline:
     initials: bytes  # the first byte of each visible character
 
     def text(self, block: int) -> str:
-        return " ".join("".join(self.pieces[self.first[block] : self.last[block] + 1]).split())
+        return one_line("".join(self.pieces[self.first[block] : self.last[block] + 1]))
 
     def tagged(self, tags: str) -> Flags:
         """Which elements have one of these space-separated tags."""
         return _tag_table(tags)[self.tag]
 
     def elements(self, chosen: Flags) -> list[Element]:
-        return [self.nodes[place] for place in chosen.nonzero()[0].tolist()]
+        return [self.nodes[place] for place in flagged(chosen).tolist()]
 
     def totals(self, by_step: Ints | Floats | Flags) -> Floats:
         """For each element, the sum of a quantity over the steps within it."""
@@ -94,12 +94,13 @@ class Outline:
 
     def inside(self, chosen: Flags) -> Flags:
         """Which steps lie in one of the chosen elements."""
+        places = flagged(chosen)
+        if not len(places):
+            return np.zeros(len(self.size), bool)
         change = np.zeros(len(self.size), np.intp)
-        if not chosen.any():
-            return change > 0
-        change[self.enter[chosen]] = 1
-        change[self.leave[chosen]] = -1
-        return change.cumsum() > 0
+        change[self.enter[places]] = 1
+        change[self.leave[places]] = -1
+        return np.add.accumulate(change) > 0
 
     def in_runs_of(self, blocks: Flags) -> Flags:
         """Which steps share a line with one of these blocks."""
@@ -115,14 +116,19 @@ class Outline:
         return found
 
     def common_ancestor(self, first_step: int, last_step: int) -> int:
-        return int(np.flatnonzero((self.enter <= first_step) & (self.leave > last_step))[-1])
+        return int(flagged((self.enter <= first_step) & (self.leave > last_step))[-1])
 
 
 def running_total(values: Ints | Floats | Flags) -> Floats:
     """The sums of the first 0, 1, 2... values."""
     running = np.zeros(len(values) + 1)
-    values.cumsum(out=running[1:])
-    return running
+    running[1:] = values
+    return np.add.accumulate(running)
+
+
+def flagged(flags: Flags | Ints) -> Ints:
+    """The places that are set. On a page's short arrays, `np.flatnonzero` takes three times as long."""
+    return flags.nonzero()[0]
 
 
 def encode(pieces: list[str]) -> bytes:
@@ -141,15 +147,10 @@ def outline(nodes: list[Element]) -> Outline:
     enter = 2 * np.arange(len(nodes)) - depth
     leave = enter + 2 * descendants + 1
 
-    texts = np.empty(2 * len(nodes), object)
-    texts[enter] = [(" " if text.isspace() else text) if (text := node.text) else "" for node in nodes]
-    texts[leave] = [(" " if text.isspace() else text) if (text := node.tail) else "" for node in nodes]
-    texts[-1] = ""
-    holder = np.empty(len(texts), np.intp)
+    lines = enter[tag == CODES["br"]]
+    pieces = _pieces(nodes, enter, leave, lines)
+    holder = np.empty(len(pieces), np.intp)
     holder[enter], holder[leave] = np.arange(len(nodes)), parent
-    line_breaks = tag == CODES["br"]
-    texts[enter[line_breaks]] = " "
-    pieces = texts.tolist()
     data = encode(pieces)
     initials = data.translate(None, _SPACE_AND_CONTINUATION_BYTES)
     size = (np.frombuffer(initials, np.uint8) == 0).nonzero()[0]
@@ -159,11 +160,10 @@ def outline(nodes: list[Element]) -> Outline:
     breaking = _tag_table(BREAKING)[tag]
     breaks[enter[breaking]] = breaks[leave[breaking]] = 1
     # One line break is within a paragraph; two in a row part paragraphs.
-    lines = enter[line_breaks]
-    breaks[lines[1:][(np.diff(lines) == 2) & (size[lines[:-1] + 1] == 0)]] = 1
+    breaks[lines[1:][(lines[1:] - lines[:-1] == 2) & (size[lines[:-1] + 1] == 0)]] = 1
     run = breaks.cumsum()
 
-    written = np.flatnonzero(size)
+    written = flagged(size)
     edges = np.ones(len(written) + 1, bool)
     edges[1:-1] = run[written[1:]] != run[written[:-1]]
     first, last = written[edges[:-1]], written[edges[1:]]
@@ -196,16 +196,33 @@ def outline(nodes: list[Element]) -> Outline:
     )
 
 
+def _pieces(nodes: list[Element], enter: Ints, leave: Ints, line_breaks: Ints) -> list[str]:
+    pieces = [""] * (2 * len(nodes))
+    for node, into, out_of in zip(nodes, enter.tolist(), leave.tolist(), strict=True):
+        if text := node.text:
+            pieces[into] = " " if text.isspace() else text
+        if text := node.tail:
+            pieces[out_of] = " " if text.isspace() else text
+    for step in line_breaks.tolist():
+        pieces[step] = " "
+    pieces[-1] = ""
+    return pieces
+
+
 def _shape(nodes: list[Element]) -> tuple[Ints, Ints, Ints]:
     """Each element's parent, depth and number of descendants."""
     places: dict[Element | None, int] = dict(zip(nodes, range(len(nodes)), strict=True))
-    parent = [0] + [places[node.getparent()] for node in nodes[1:]]
-    depth, descendants = [0] * len(nodes), [0] * len(nodes)
-    for place in range(1, len(nodes)):
-        depth[place] = depth[parent[place]] + 1
-    for place in range(len(nodes) - 1, 0, -1):
-        descendants[parent[place]] += descendants[place] + 1
-    return np.fromiter(parent, np.intp), np.fromiter(depth, np.intp), np.fromiter(descendants, np.intp)
+    places[nodes[0].getparent()] = 0
+    parent = np.fromiter(map(places.__getitem__, map(Element.getparent, nodes)), np.intp, len(nodes))
+    own = np.arange(len(nodes))
+    last = own.copy()
+    np.maximum.at(last, parent, own)
+    # Strides that double each time: up to the body, and down through last children to the last descendant.
+    depth, above = np.minimum(own, 1), parent
+    while np.count_nonzero(above):
+        depth += depth[above]
+        above, last = above[above], last[last]
+    return parent, depth, last - own
 
 
 @cache

@@ -3,7 +3,7 @@
 import numpy as np
 from lxml import etree
 
-from feedscrape.article.auto.outline import BREAKING, Flags, Ints, Outline
+from feedscrape.article.auto.outline import BREAKING, Flags, Ints, Outline, flagged
 from feedscrape.markup.parsing import Element
 
 # Anything else, such as a list item or a heading, needs what is around it to make sense.
@@ -17,7 +17,7 @@ def prune(page: Outline, blocks: Flags, media: Ints, unwanted: Ints) -> Element:
     in_wanted_run = page.in_runs_of(blocks)
     stays, stray = in_wanted_run & (page.size > 0), ~in_wanted_run & (page.size > 0)
     stays[page.enter[media]] = True
-    first, last = np.flatnonzero(stays)[[0, -1]]
+    first, last = flagged(stays)[[0, -1]]
     top = _container(page, page.common_ancestor(first, last), blocks)
     within = (page.enter > page.enter[top]) & (page.leave < page.leave[top])
     holds = page.totals(stays) > 0

@@ -1,14 +1,14 @@
 """What can be measured on a page before anything learned is applied."""
 
 from dataclasses import dataclass
-from itertools import count as counting
 
 import numpy as np
 
 from feedscrape.article.auto.clues import Clues
-from feedscrape.article.auto.columns import Column
-from feedscrape.article.auto.outline import BREAKING, CODES, TAGS, Floats, Ints, Outline, encode
+from feedscrape.article.auto.columns import Column, group_totals
+from feedscrape.article.auto.outline import BREAKING, CODES, TAGS, Floats, Ints, Outline, encode, flagged
 from feedscrape.article.auto.tokens import SLOTS, Hashes, Tokens, joined, name_tokens, prose_tokens, slots
+from feedscrape.markup.parsing import CLASS
 
 PROSE_SIZE = 60  # characters outside links, from which a block reads as a sentence
 _LONGEST_LABEL = 160  # characters of an element's attributes that are read
@@ -88,7 +88,7 @@ def survey(page: Outline, clues: Clues) -> Survey:
         linked=linked,
         prose=prose,
         box=box,
-        style=np.unique(styles, return_inverse=True)[1],
+        style=_first_alike(styles),
         text_features=text_features,
         word_slots=word_slots,
         word_blocks=word_blocks,
@@ -118,8 +118,14 @@ def _on_topic(word_slots: Ints, blocks: Ints, prose: Floats) -> Column:
 
 def _copies(texts: Hashes) -> list[Column]:
     """How often each block's text is on the page, and whether it has come before."""
-    _, first_seen, same_text, copies = np.unique(texts, return_index=True, return_inverse=True, return_counts=True)
-    return [copies[same_text], first_seen[same_text] < np.arange(len(texts))]
+    first = _first_alike(texts)
+    return [group_totals(first), first < np.arange(len(texts))]
+
+
+def _first_alike(values: Column) -> Ints:
+    """For each value, the first place that has it."""
+    seen: dict[int, int] = {}
+    return np.fromiter(map(seen.setdefault, values.tolist(), range(len(values))), np.intp, len(values))
 
 
 def _names(spelled: bytes) -> tuple[Ints, Ints]:
@@ -155,16 +161,19 @@ def _echoes(words: Tokens, blocks: Ints, counts: Ints, clues: Clues) -> list[Flo
     """How much of each block is also in the title, the summary and the declared body."""
     told = prose_tokens(encode([clues.title, clues.summary, clues.body or clues.description]))
     in_title, in_summary, in_body = (told.hashes[told.texts == place] for place in range(3))
-    pairs = joined(words.hashes[:-1], words.hashes[1:])
+    pairs = slots(joined(words.hashes[:-1], words.hashes[1:]))
+    known = np.zeros(SLOTS, bool)
 
-    def shared(own: Hashes, others: Hashes) -> Floats:
+    def shared(own: Ints, others: Hashes) -> Floats:
         if not len(others):
             return np.full(len(counts), -1.0)
-        known = np.zeros(SLOTS, bool)
-        known[slots(others)] = True
-        return np.bincount(blocks[: len(own)][known[slots(own)]], minlength=len(counts)).astype(np.float64)
+        marked = slots(others)
+        known[marked] = True
+        found = blocks[flagged(known[own])]
+        known[marked] = False
+        return np.bincount(found, minlength=len(counts)).astype(np.float64)
 
-    title_words = shared(words.hashes, in_title)
+    title_words = shared(slots(words.hashes), in_title)
     return [
         np.minimum(title_words, len(in_title)) * 2 / (counts + len(in_title) + 0.01),
         title_words / (counts + 1),
@@ -186,17 +195,16 @@ def _labels(page: Outline) -> tuple[Ints, Ints, bytes]:
     # Nothing is learned from the body, whose classes describe the whole page.
     named = page.end > page.begin
     named[0] = False
-    classes = [node.get("class") for node in page.elements(named)]
-    class_numbers = dict(zip(dict.fromkeys([None, *classes]), counting()))
-    kind = page.tag.copy()
-    kind[named] += len(TAGS) * np.fromiter(map(class_numbers.__getitem__, classes), np.intp, len(classes))
-    kinds, label = np.unique(kind * named, return_inverse=True)
-    names = [name or "" for name in class_numbers]
-    spelled = [f"{TAGS[code % len(TAGS)]} {names[code // len(TAGS)]:.{_LONGEST_LABEL}}" for code in kinds.tolist()]
-    kind = label.copy()
-    for place in np.flatnonzero(page.tagged(_DESCRIBED) & named).tolist():
+    kinds: dict[tuple[int, str | None], int] = {(0, None): 0}
+    classes = [node.get(CLASS) for node in page.elements(named)]
+    kind = np.zeros(len(named), np.intp)
+    kind[named] = [kinds.setdefault(key, len(kinds)) for key in zip(page.tag[named].tolist(), classes, strict=True)]
+    spelled = [f"{TAGS[tag]} {(name or '')[:_LONGEST_LABEL]}" for tag, name in kinds]
+    label = kind.copy()
+    described: dict[str, int] = {}
+    for place in flagged(page.tagged(_DESCRIBED) & named).tolist():
         node = page.nodes[place]
         if (attributes := node.keys()) and attributes != ["class"]:
-            label[place] = len(spelled)
-            spelled.append(" ".join([str(node.tag), *node.values(), *attributes])[:_LONGEST_LABEL])
-    return label, kind, encode(spelled)
+            spelling = " ".join([str(node.tag), *node.values(), *attributes])[:_LONGEST_LABEL]
+            label[place] = described.setdefault(spelling, len(spelled) + len(described))
+    return label, kind, encode([*spelled, *described])

@@ -1,11 +1,12 @@
 """The words of many texts at once, as numbers that are the same on every machine."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from feedscrape.article.auto.outline import Ints
+from feedscrape.article.auto.outline import Ints, flagged
 
 SLOT_BITS = 18
 SLOTS = 1 << SLOT_BITS
@@ -44,8 +45,9 @@ def prose_tokens(data: bytes) -> Tokens:
 def name_tokens(data: bytes) -> Tokens:
     """The parts of names such as `articleBody` and `post-42`, numbers aside."""
     raw = np.frombuffer(data, np.uint8)
-    humps = np.flatnonzero((raw[:-1] >= ord("a")) & (raw[1:] - np.uint8(ord("A")) < 26)) + 1
-    return _tokens(np.insert(raw, humps, ord(" ")).tobytes().translate(_NAMES))
+    humps = flagged((raw[:-1] >= ord("a")) & (raw[1:] - np.uint8(ord("A")) < 26)) + 1
+    cuts = [0, *humps.tolist(), len(data)]
+    return _tokens(b" ".join([data[start:end] for start, end in pairwise(cuts)]).translate(_NAMES))
 
 
 def joined(one: Hashes, other: Hashes) -> Hashes:
@@ -56,20 +58,20 @@ def joined(one: Hashes, other: Hashes) -> Hashes:
 
 def slots(hashes: Hashes) -> Ints:
     """Places in a table of `SLOTS` entries."""
-    return (hashes >> _SHIFT).astype(np.intp)
+    return (hashes >> _SHIFT).view(np.int64)
 
 
 def _tokens(folded: bytes) -> Tokens:
     padded = b" " + folded + b" " * _KEY_BYTES
     data = np.frombuffer(padded, np.uint8)
     in_word = data > ord(" ")
-    edges = np.flatnonzero(in_word[1:] != in_word[:-1]) + 1
+    edges = flagged(in_word[1:] != in_word[:-1]) + 1
     starts = edges[::2]
     lengths = edges[1::2] - starts
     # Overlapping views: entry i is the eight bytes from offset i.
     windows: Hashes = np.ndarray(len(padded) - _KEY_BYTES + 1, "<u8", padded, strides=(1,))
     keys = windows[starts] & _MASKS.take(lengths, mode="clip")
-    ends = starts.searchsorted(np.flatnonzero(data == 0))
+    ends = starts.searchsorted(flagged(data == 0))
     counts = ends.copy()
     counts[1:] -= ends[:-1]
     return Tokens(keys * _MIXER, lengths, np.arange(len(ends)).repeat(counts))

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from html import unescape
-from itertools import islice
+from itertools import compress, count, islice
 
 from feedscrape.article import linked_data
-from feedscrape.article.declared import meta_pairs
+from feedscrape.article.declared import Declared, read_declared
 from feedscrape.article.linked_data import Thing
 from feedscrape.article.metadata.ranking import band
 from feedscrape.article.wording import words
 from feedscrape.markup.addresses import host_of
-from feedscrape.markup.parsing import Element, html_to_text, printable
+from feedscrape.markup.parsing import CLASS, Element, html_to_text, printable
 
 LONGEST_LINE = 300  # characters; longer text is not a title, a byline or a dateline
 _MOST_ELEMENTS = 5000  # of a page, looked at
@@ -28,11 +28,11 @@ _DISTANCES = (-60, -15, 0, 12, 30, 70, 200, 500)
 class Evidence:
     """A *place* is an element's position in `nodes`."""
 
-    def __init__(self, root: Element, url: str, *, json_ld: bool = True) -> None:
+    def __init__(self, root: Element, url: str, declared: Declared | None = None, *, json_ld: bool = True) -> None:
         self.root, self.url = root, url
-        self.pairs = meta_pairs(root)
-        self.meta = dict(reversed(self.pairs))
-        self.things = linked_data.things(root) if json_ld else []
+        declared = declared or read_declared(root)
+        self.pairs, self.meta = declared.pairs, declared.meta
+        self.things = declared.things if json_ld else []
         self.article: Thing = next((thing for thing in self.things[:1] if linked_data.rank(thing) < 2), {})
         self.heading: Element | None = None  # set once the title is chosen
 
@@ -43,7 +43,7 @@ class Evidence:
 
     @cached_property
     def headline(self) -> int | None:
-        return None if self.heading is None else next(iter(self.places([self.heading])), None)
+        return self.nodes.index(self.heading) if self.heading is not None and self.heading in self.nodes else None
 
     @cached_property
     def site_names(self) -> set[str]:
@@ -65,7 +65,7 @@ class Evidence:
     @cached_property
     def _classes(self) -> tuple[list[str], str]:
         """Each element's class, and the distinct ones as lines of one text that is quick to search."""
-        classes = [node.get("class", "") for node in self.nodes]
+        classes = [node.get(CLASS, "") for node in self.nodes]
         return classes, "\0".join(["", *set(classes), ""])
 
     def marked(self, *parts: str) -> list[int]:
@@ -77,11 +77,10 @@ class Evidence:
             while (hit := lowered.find(part, end)) >= 0:
                 end = lowered.index("\0", hit)
                 found.add(lines[lowered.rindex("\0", 0, hit) + 1 : end])
-        return [place for place, name in enumerate(classes) if name in found] if found else []
+        return list(compress(count(), map(found.__contains__, classes))) if found else []
 
     def places(self, nodes: list[Element]) -> list[int]:
-        wanted = set(nodes)
-        return [place for place, node in enumerate(self.nodes) if node in wanted] if wanted else []
+        return list(compress(count(), map(set(nodes).__contains__, self.nodes))) if nodes else []
 
     def remoteness(self, place: int) -> tuple[bool, int]:
         """Sorts the places near the headline first, and those well above it last."""

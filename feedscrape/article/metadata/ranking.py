@@ -30,7 +30,7 @@ def shipped() -> dict[str, Weights]:
 
 def best(candidates: Sequence[Candidate[Value]], weights: Weights) -> Value | None:
     """The first of the highest scoring, unless giving no answer scores higher."""
-    scores = [sum(weights.get(trait, 0) for trait in candidate.traits) for candidate in candidates]
+    scores = [sum(filter(None, map(weights.get, candidate.traits))) for candidate in candidates]
     if not scores or max(scores) < weights.get(NOTHING, -float("inf")):
         return None
     return candidates[scores.index(max(scores))].value

@@ -157,7 +157,8 @@ class Chooser:
         return self._finish(holder, chosen)
 
     def _repair(self, root: Element) -> None:
-        edits.finish_unwrapping(root)
+        if any(self.tracer.each("transform")):
+            edits.finish_unwrapping(root)
         repair_media(root, [rule.value for rule in self.tracer.each("lazy")])
 
     def _finish(self, content: Element, chosen: list[Element]) -> Content:

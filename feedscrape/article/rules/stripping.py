@@ -21,6 +21,7 @@ _OWN_SHARE = 0.9
 _BORROWED_SHARE = 0.5
 _AUTOMATIC_SHARE = 0.3  # other people's rules that would take more from automatic content, together, are out of date
 _SHORTEST_ARTICLE = 200  # characters; less text than this beside a picture may well be all clutter
+_MARKED = etree.XPath(f"descendant::*/@{MARK}/..")
 _TEXT_LENGTH = etree.XPath("string-length(normalize-space())")
 
 
@@ -61,7 +62,7 @@ def transform(tracer: Tracer, root: Element) -> None:
 def sweep(tracer: Tracer, content: Element, chosen: list[Element]) -> None:
     """Remove from the content what was marked or is named, except for the `chosen` elements themselves."""
     _strip_images(tracer, content)
-    doomed = dict.fromkeys(content.iterfind(f".//*[@{MARK}]"), _BORROWED_SHARE) | _named(tracer, content)
+    doomed = dict.fromkeys(_MARKED(content), _BORROWED_SHARE) | _named(tracer, content)
     if doomed:
         total = _TEXT_LENGTH(content)
         for element in chosen:
