@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 
 from feedscrape import extract_article
 from feedscrape.article.extraction import extract_page, filter_content
+from feedscrape.article.rules import vetting
 from feedscrape.article.rules.ftr import DIRECTIVES, compile_ftr
 from feedscrape.article.rules.library import RuleLibrary
 from feedscrape.config.models import Source
 from feedscrape.items import Hints, Page
 from tests import corpus
+from tests.articles import PARAGRAPHS
 
 URL = "https://www.news.example/2026/wall"
 EXAMPLES = Path(__file__).parents[1] / "records" / "rules"
@@ -315,3 +317,16 @@ def test_a_community_rule_that_misses_paragraphs_gives_way_without_alarm(library
     extraction = extract(library, f"<article>{PROSE}{PROSE.replace('day', 'night')}</article>")
     assert "night 7" in extraction.article.text
     assert (extraction.trace.method, extraction.trace.problems) == ("auto", [])
+
+
+def test_a_rule_and_automatic_extraction_agree_however_they_cut_the_text_into_lines():
+    assert vetting.agrees("\n".join(PARAGRAPHS), " ".join(PARAGRAPHS))
+    assert not vetting.agrees(PARAGRAPHS[0], " ".join(PARAGRAPHS))
+
+
+def test_json_ld_that_a_rule_removes_does_not_give_the_content():
+    html = f'<script type="application/ld+json">{json.dumps({"articleBody": " ".join(PARAGRAPHS)})}</script>'
+    html += "<article><p>Back from holiday. More soon.</p></article>"
+    assert PARAGRAPHS[0] in extract_article(html, URL).text
+    for rules in ({"exclude": "script"}, {"transforms": [{"select": "script", "remove": True}]}):
+        assert extract_article(html, URL, rules).text == "Back from holiday. More soon."

@@ -3,12 +3,14 @@
 Community rules age. Most still find the article, but with the share bars and teasers that its site has added since.
 """
 
+from itertools import pairwise
+
 from feedscrape.markup.parsing import BLOCK_TAGS, Element, remove_all, visible_text
 
 FAR_LESS = 2  # a rule is stale if automatic extraction finds this many times its text
 _REAL_ARTICLE = 600  # characters; shorter automatic results are too unsure to judge a rule by
 _CAPTION = 100  # characters; a rule that gives pictures with no more text than this is meant for a comic
-_CLUTTERED = 1.1  # times the automatic text, still there once plain clutter is dropped
+_CLUTTERED = 1.05  # times the automatic text, still there once plain clutter is dropped
 _MISSED = 800  # characters, or several paragraphs, that a rule may leave out of an article
 _SAME_ARTICLE = 0.7  # of the automatic text, found inside the rule's
 _BLOCKS = tuple(BLOCK_TAGS - {"br", "hr", "td", "th", "tr"})
@@ -30,10 +32,12 @@ def falls_short(html: str, text: str, automatic: str) -> bool:
 
 
 def agrees(text: str, automatic: str) -> bool:
-    """Whether a rule's text holds the article that automatic extraction found."""
-    lines = set(text.split("\n"))
-    shared = sum(len(line) + 1 for line in automatic.split("\n") if line in lines)
-    return is_article(automatic) and shared >= _SAME_ARTICLE * len(automatic)
+    """Whether a rule's text holds the article that automatic extraction found, however it is cut into lines."""
+    held, pairs = set(pairwise(text.split())), list(pairwise(automatic.split()))
+    by_words = sum(map(held.__contains__, pairs)) / (len(pairs) or 1)
+    lines = set(text.split("\n"))  # for scripts that are written without spaces
+    by_lines = sum(len(line) + 1 for line in automatic.split("\n") if line in lines) / (len(automatic) or 1)
+    return is_article(automatic) and max(by_words, by_lines) >= _SAME_ARTICLE
 
 
 def is_part(text: str, automatic: str) -> bool:
