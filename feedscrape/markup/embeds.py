@@ -2,7 +2,7 @@
 
 import re
 
-from feedscrape.markup.parsing import Element, remove
+from feedscrape.markup.parsing import Element, remove_all
 
 _PLAYERS = re.compile(
     r"""https?://(?:www\.)?(?:
@@ -30,6 +30,7 @@ def is_speck(node: Element) -> bool:
 
 def settle_embeds(root: Element, *, keep_players: bool) -> None:
     """Expects addresses that are already absolute and safe."""
+    unwanted = []
     for node in list(root.iter("iframe", "embed", "object")):
         if node.tag == "object" and node.find(".//embed") is not None:
             continue  # the same thing, said twice for old browsers
@@ -41,7 +42,8 @@ def settle_embeds(root: Element, *, keep_players: bool) -> None:
             else:
                 _make_link(node, address)
         elif node.tag == "iframe":
-            remove(node)
+            unwanted.append(node)
+    remove_all(unwanted)
     if not keep_players:
         for node in list(root.iter("video", "audio")):
             if address := next(filter(None, (part.get("src") for part in node.iter("video", "audio", "source"))), None):

@@ -20,7 +20,7 @@ from feedscrape.markup.parsing import (
     inner_html,
     parse_fragment,
     printable,
-    remove,
+    remove_all,
 )
 
 
@@ -146,8 +146,8 @@ def _edit(root: Element, base: str | None, *, clean: bool, images: bool, local: 
 
     rewrite_addresses(root, rewrite)
     settle_embeds(root, keep_players=not clean)
-    for node in list(root.iter("img", "source", "video", "audio", "script", "span")):
-        _edit_element(node, images=images)
+    nodes = list(root.iter("img", "source", "video", "audio", "script", "span"))
+    remove_all([unwanted for node in nodes if (unwanted := _edit_element(node, images=images)) is not None])
     for node in list(root.iter(*_WRAPPERS, *(_RICH_WRAPPERS if clean else ()))):
         if not clean:
             node.tag = "div"
@@ -175,11 +175,12 @@ def _keep_anchors(root: Element) -> set[str]:
     return {href for href in wanted if unquote(href[1:]) in present}
 
 
-def _edit_element(node: Element, *, images: bool) -> None:
+def _edit_element(node: Element, *, images: bool) -> Element | None:
+    """Returns what is to be removed, if anything."""
     classes = node.get("class", "").split()
     if node.tag == "img":
-        _edit_image(node, images=images, emoji="emoji" in classes or "wp-smiley" in classes)
-    elif node.tag in {"video", "audio"}:
+        return _edit_image(node, images=images, emoji="emoji" in classes or "wp-smiley" in classes)
+    if node.tag in {"video", "audio"}:
         node.set("controls", "")  # the page's own controls were scripts
         if not images:
             node.attrib.pop("poster", "")
@@ -188,16 +189,17 @@ def _edit_element(node: Element, *, images: bool) -> None:
     elif node.tag == "script" and node.get("type", "").startswith("math/tex"):
         node.tag = "code"
     elif "katex-html" in classes:  # a copy of the MathML beside it, which is gibberish without its style sheet
-        remove(node)
+        return node
+    return None
 
 
-def _edit_image(image: Element, *, images: bool, emoji: bool) -> None:
+def _edit_image(image: Element, *, images: bool, emoji: bool) -> Element | None:
     if emoji and (alt := image.get("alt")):  # without the page's styles it would be drawn huge
         image.tail = alt + (image.tail or "")
     elif images and not is_speck(image) and (image.get("src") or image.get("srcset")):
         if not image.get("src"):
             image.set("src", image.attrib["srcset"].split()[0].rstrip(","))
-        return
+        return None
     # A link or a figure that held only the image goes with it.
     node = image
     while (parent := node.getparent()) is not None and parent.tag in {"a", "figure", "p", "picture"}:
@@ -206,4 +208,4 @@ def _edit_image(image: Element, *, images: bool, emoji: bool) -> None:
         if _own_text(parent):
             break
         node = parent
-    remove(node)
+    return node
