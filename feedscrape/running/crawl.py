@@ -60,7 +60,6 @@ class Crawl:
         self._exports: dict[str, asyncio.Task[None]] = {}
         self._export_turns = asyncio.Semaphore(_EXPORTS_AT_ONCE)
         self._fetching: asyncio.Task[None] | None = None
-        self._started: list[Track] = []
         self.finished = 0
 
     def stop(self) -> None:
@@ -71,13 +70,18 @@ class Crawl:
 
     async def run(self) -> None:
         """Raises sqlite3.Error or OSError if the store or the output folder cannot be written."""
+        readers = [track for track in self.tracks.values() if track.source.url]
+        # Before any request is under way: going through a long history would make those time out.
+        for track in readers:
+            with _contained(track):
+                prepare(track)
         try:
             if not self.stopped:
-                self._fetching = asyncio.create_task(self._fetch_all())
+                self._fetching = asyncio.create_task(self._fetch_all(readers))
                 await asyncio.wait([self._fetching])
                 if not self._fetching.cancelled():
                     self._fetching.result()
-            await asyncio.gather(*map(self._export_once, (track for track in self._started if track.state.dirty)))
+            await asyncio.gather(*map(self._export_once, (track for track in readers if track.state.dirty)))
             await asyncio.gather(*self._exports.values())
         finally:
             for task in self._exports.values():
@@ -86,8 +90,7 @@ class Crawl:
             if track.source.merge:
                 await self._merge(track)
 
-    async def _fetch_all(self) -> None:
-        readers = [track for track in self.tracks.values() if track.source.url]
+    async def _fetch_all(self, readers: Sequence[Track]) -> None:
         try:
             async with asyncio.TaskGroup() as group:
                 for track in sorted(readers, key=lambda track: next_check(track.source, track.state)):
@@ -96,10 +99,9 @@ class Crawl:
             raise errors.exceptions[0] from None
 
     async def _work_on(self, track: Track) -> None:
-        self._started.append(track)
         with _contained(track):
-            prepare(track)
-            await self._fetch(track)
+            if not track.crash:
+                await self._fetch(track)
         if track.state.dirty:
             await asyncio.shield(self._export_once(track))
         self.finished += 1
