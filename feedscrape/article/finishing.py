@@ -1,6 +1,7 @@
 """The last touches to an article's content, whether a rule or the model chose it."""
 
 from functools import cache
+from itertools import islice
 
 from lxml import etree
 
@@ -32,7 +33,7 @@ def finish(content: Element, base: str, title: str | None) -> tuple[str, str]:
 
 
 def _drop_headline(content: Element, title: str) -> None:
-    for _, heading in zip(range(_HEADINGS_TRIED), content.iterdescendants("h1", "h2", "h3"), strict=False):
+    for heading in islice(content.iterdescendants("h1", "h2", "h3"), _HEADINGS_TRIED):
         if same_words(" ".join(heading.itertext()), title) or same_words("".join(heading.itertext()), title):
             for image in list(heading.iter("img")):
                 image.tail = None

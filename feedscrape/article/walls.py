@@ -93,7 +93,7 @@ def is_shell(html: str, article: Article, hints: Hints) -> bool:
     text = article.text
     if len(text) > _LONGEST_SHELL or _MEDIA.search(article.html) or "<script" not in html:
         return False
-    if hints.title and _stems(hints.title) and _mentions(hints.title, text):
+    if _is_on_topic(text, hints):
         return False
     own = [line for line in text.splitlines() if not _SHELL_LINE.match(line)]
     if text and not own:
@@ -121,6 +121,11 @@ def _mentions(title: str, text: str) -> bool:
     return len(wanted & _stems(text)) >= SHARED_WORDS * len(wanted)
 
 
+def _is_on_topic(text: str, hints: Hints) -> bool:
+    """Whether the item's title has words to go by, and the text shares them."""
+    return bool(hints.title and _stems(hints.title) and _mentions(hints.title, text))
+
+
 def _discusses(subject: re.Pattern[str], hints: Hints) -> bool:
     """Whether the item itself is about what would otherwise give a wall away."""
     return bool(subject.search(f"{hints.title or ''} {hints.summary or ''}"))
@@ -135,7 +140,7 @@ def _is_repeated(text: str, hints: Hints) -> bool:
 
 
 def _is_challenge(root: Element, article: Article, hints: Hints) -> bool:
-    if hints.title and _stems(hints.title) and _mentions(hints.title, article.text):
+    if _is_on_topic(article.text, hints):
         return False
     titled = _CHALLENGE_TITLE.match(article.title or "") and not _discusses(_CHALLENGE_TITLE, hints)
     worded = _CHALLENGE_TEXT.search(article.text) and not _discusses(_CHALLENGE_TEXT, hints)

@@ -8,7 +8,7 @@ from typing import Any
 
 from feedscrape.article import linked_data
 from feedscrape.article.linked_data import Thing
-from feedscrape.article.metadata.evidence import LONGEST_LINE, Evidence, line_of, plain, squeeze
+from feedscrape.article.metadata.evidence import LONGEST_LINE, Evidence, line_of, plain
 from feedscrape.article.metadata.names import LEAD_IN, looks_personal, may_introduce, names_in
 from feedscrape.article.metadata.ranking import Candidate, band
 from feedscrape.article.wording import words
@@ -33,9 +33,8 @@ Sighting = tuple[int, list[str], set[str]]  # a place too
 def evident_authors(evidence: Evidence) -> str | None:
     """The people whom the page's JSON-LD names as its article's authors, if they have full names."""
     names, traits = _linked(evidence, evidence.article)
-    if names and "ld Organization" not in traits and all(map(looks_personal, names)) and not _is_site(names, evidence):
-        return _listed(names)
-    return None
+    are_people = names and "ld Organization" not in traits and all(map(looks_personal, names))
+    return _listed(names) if are_people and not evidence.is_site(" ".join(names)) else None
 
 
 def author_candidates(evidence: Evidence) -> list[Candidate[str]]:
@@ -70,11 +69,6 @@ def _listed(names: list[str]) -> str:
     return ", ".join(islice(dict.fromkeys(names), _MOST_AUTHORS))
 
 
-def _is_site(names: list[str], evidence: Evidence) -> bool:
-    squeezed = squeeze(" ".join(names))
-    return any(site in squeezed or (squeezed in site and len(squeezed) > 3) for site in evidence.site_names)
-
-
 def _shape(names: list[str], evidence: Evidence) -> set[str]:
     text, parts = " ".join(names), [name.split() for name in names]
     capitals = sum(word[0].isupper() for name in parts for word in name) / sum(map(len, parts))
@@ -85,7 +79,7 @@ def _shape(names: list[str], evidence: Evidence) -> set[str]:
         band("capitals", capitals, (0.01, 0.6, 0.99)),
         band("length", len(text), (3, 6)),
         "personal" if all(map(looks_personal, names)) else "impersonal",
-        "is site" if _is_site(names, evidence) else "not site",
+        "is site" if evidence.is_site(text) else "not site",
         *(f"word:{word}" for word in words(text)[:6]),
         *(f"has {mark}" for mark in ":.?!" if mark in text),
     }

@@ -68,6 +68,11 @@ class Evidence:
         classes = [node.get(CLASS, "") for node in self.nodes]
         return classes, "\0".join(["", *set(classes), ""])
 
+    def is_site(self, text: str) -> bool:
+        """Whether a text holds one of the site's names, or is part of one."""
+        squeezed = squeeze(text)
+        return any(site in squeezed or (len(squeezed) > 3 and squeezed in site) for site in self.site_names)
+
     def marked(self, *parts: str) -> list[int]:
         """The places of the elements whose class has one of these in it."""
         classes, lines = self._classes

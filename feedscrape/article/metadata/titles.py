@@ -50,7 +50,7 @@ def title_candidates(evidence: Evidence) -> tuple[list[Candidate[str]], list[Hea
     headings = [(add(text, "shown", *traits), node) for text, node, traits in _headings(evidence, [*said.values()])]
     for text in said:
         sources = [source for source, value in declared.items() if value == text]
-        for part, traits in _parts(text, evidence.site_names):
+        for part, traits in _parts(text, evidence):
             add(part, *traits, *(f"{source} {traits[0]}" for source in sources))
 
     others: dict[str, set[str]] = {name: said[declared[name]] for name in _MAIN_SOURCES if name in declared}
@@ -158,15 +158,14 @@ def _heading_traits(node: Element) -> list[str]:
     return traits
 
 
-def _parts(text: str, sites: set[str]) -> Iterator[tuple[str, list[str]]]:
+def _parts(text: str, evidence: Evidence) -> Iterator[tuple[str, list[str]]]:
     """The whole, and what is left with leading or trailing segments cut off."""
     cuts = list(_SEPARATOR.finditer(text))[-4:]
     yield text, ["whole", *(["divisible"] if any(":" not in cut[0] for cut in cuts) else [])]
     for cut in cuts:
         before, after, mark = text[: cut.start()], text[cut.end() :], cut[0].strip()
         for kind, kept, lost in (("start", before, after), ("end", after, before)):
-            squeezed = squeeze(lost)
-            is_site = any(site in squeezed or (len(squeezed) > 3 and squeezed in site) for site in sites)
+            is_site = evidence.is_site(lost)
             if is_site or 4 * len(kept) > len(text):
                 traits = [kind, f"{kind} at {mark}", band(f"{kind} keeps", len(kept) / len(text), (0.3, 0.5, 0.7))]
                 yield kept, [*traits, f"{kind} loses {'site' if is_site else 'other at ' + mark}"]
