@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from lxml import etree
 
 from feedscrape.markup.matching import Chain, Compound, Filter, attribute, follow, having, in_order, origins, where
-from feedscrape.markup.parsing import BLOCK_TAGS, Element, visible_text
+from feedscrape.markup.parsing import BLOCK_TAGS, Element, one_line, own_text, visible_text
 
 _ESCAPE = r"\\[\da-fA-F]{1,6}\s?|\\."
 _WORD = rf"(?:[\w-]|{_ESCAPE}|[^\x00-\x7f\s“”‘’])+"
@@ -72,16 +72,15 @@ def _unescape(escape: re.Match[str]) -> str:
     return chr(int(body, 16)) if re.match(r"[\da-fA-F]", body) else body
 
 
-def _own_text(element: Element) -> str | None:
-    direct = " ".join([element.text or "", *(child.tail or "" for child in element)])
-    return " ".join(direct.split()) or visible_text(element) or None
+def _own_or_inner_text(element: Element) -> str | None:
+    return own_text(element) or visible_text(element) or None
 
 
 def _containing(text: str, *, any_case: bool = False) -> Filter:
-    wanted = " ".join((text.casefold() if any_case else text).split())
+    wanted = one_line(text.casefold() if any_case else text)
 
     def contains(element: Element) -> bool:
-        actual = " ".join(etree.tostring(element, method="text", encoding="unicode", with_tail=False).split())
+        actual = one_line(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
         return wanted in (actual.casefold() if any_case else actual)
 
     return where(contains)
@@ -265,7 +264,7 @@ class _Reader:
         name, argument = found and found[2].lower(), self.argument()
         self.position = len(self.text) - len(self.text[self.position :].lstrip())
         if name == "text" and argument is None:
-            return visible_text if whole else _own_text
+            return visible_text if whole else _own_or_inner_text
         if name == "attr" and argument:
             key = _unquote(argument)
             return lambda element: attribute(element, key)

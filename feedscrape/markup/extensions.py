@@ -9,7 +9,7 @@ from html import escape
 
 from lxml import etree
 
-from feedscrape.markup.parsing import Element, printable
+from feedscrape.markup.parsing import Element, one_line, printable
 
 NAMESPACES = {
     "itunes": "http://www.itunes.com/dtds/podcast-1.0.dtd",
@@ -66,7 +66,7 @@ def write_extensions(elements: Iterable[Element], edit: Callable[[str, Element],
         if name is None or depth > _DEEPEST or not edit(name, element):
             continue
         attributes = "".join(
-            f' {key}="{escape(" ".join(value.split()))}"' for key, value in element.items() if _ATTRIBUTE.fullmatch(key)
+            f' {key}="{escape(one_line(value))}"' for key, value in element.items() if _ATTRIBUTE.fullmatch(key)
         )
         inside = "".join(write_extensions(element, edit, depth + 1)) if len(element) else ""
         inside = inside or escape(text_of(element), quote=False)

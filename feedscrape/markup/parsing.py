@@ -106,8 +106,13 @@ def visible_text(element: Element) -> str:
     return " ".join("".join(parts).split())
 
 
+def own_text(element: Element) -> str:
+    """The text directly in an element, without that of its children, on one line."""
+    return one_line(" ".join([element.text or "", *(child.tail or "" for child in element)]))
+
+
 def html_to_text(html: str) -> str:
-    return visible_text(parse_fragment(html)) if "<" in html or "&" in html else " ".join(html.split())
+    return visible_text(parse_fragment(html)) if "<" in html or "&" in html else one_line(html)
 
 
 def remove(element: Element) -> None:

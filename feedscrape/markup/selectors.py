@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from feedscrape.limits import REGEX_SECONDS
 from feedscrape.markup.css import compile_css
 from feedscrape.markup.matching import attribute
-from feedscrape.markup.parsing import Element, visible_text
+from feedscrape.markup.parsing import Element, one_line, visible_text
 from feedscrape.markup.start_tags import compile_start_tag
 from feedscrape.markup.xpaths import check_xpath, compile_xpath
 
@@ -69,7 +69,7 @@ class Selector:
 
 
 def text_of(found: Found) -> str:
-    return " ".join(found.split()) if isinstance(found, str) else visible_text(found)
+    return one_line(found) if isinstance(found, str) else visible_text(found)
 
 
 def describe(spec: Spec) -> str:

@@ -7,7 +7,7 @@ from feedscrape import limits
 from feedscrape.items import Enclosure, Entry, Listing, Problem, ReadError
 from feedscrape.markup.addresses import destination
 from feedscrape.markup.dates import DateContext, ambiguity_problem, read_dates
-from feedscrape.markup.parsing import printable
+from feedscrape.markup.parsing import one_line, printable
 
 Values = dict[str, list[str]]  # field name: what was found for it, never an empty list
 
@@ -51,7 +51,7 @@ def _entry(row: Values, base: str) -> Entry:
         return next(iter(lines(name)), None)
 
     def lines(name: str) -> list[str]:
-        return list(dict.fromkeys(filter(None, (" ".join(printable(text).split()) for text in row.get(name, ())))))
+        return list(dict.fromkeys(filter(None, (one_line(printable(text)) for text in row.get(name, ())))))
 
     def addresses(name: str) -> list[str]:
         return list(dict.fromkeys(filter(None, (destination(printable(text), base) for text in row.get(name, ())))))

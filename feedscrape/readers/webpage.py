@@ -1,14 +1,14 @@
 """An HTML page, read as records."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from feedscrape import limits
 from feedscrape.items import Channel, Entry, Listing
 from feedscrape.markup.addresses import absolute, base_of, destination
 from feedscrape.markup.dates import DateContext
-from feedscrape.markup.parsing import Element, parse_html, visible_text
+from feedscrape.markup.parsing import Element, one_line, parse_html, visible_text
 from feedscrape.markup.selectors import Spec, compile_selector
 from feedscrape.readers import jsondata
 from feedscrape.readers.detection.fields import FINDABLE, Fields, find_fields
@@ -48,7 +48,7 @@ def open_document(html: str, url: str, context: DateContext) -> Document:
     base = base_of(root, url)
     channel = _channel(root, url, base)
     language = context.language or channel.language
-    return Document(root, url, base, channel, DateContext(context.now, context.timezone, language, context.date_format))
+    return Document(root, url, base, channel, replace(context, language=language))
 
 
 def detected_entries(html: str, url: str) -> list[Entry]:
@@ -129,7 +129,7 @@ def _channel(root: Element, url: str, base: str) -> Channel:
     meta: dict[str, str] = {}
     for tag in root.iter("meta"):
         name = tag.get("name") or tag.get("property") or tag.get("http-equiv") or ""
-        if content := " ".join(tag.get("content", "").split()):
+        if content := one_line(tag.get("content", "")):
             meta.setdefault(name.lower(), content)
     titles = (title for title in root.iter("title") if next(title.iterancestors("svg"), None) is None)
     title = next(map(visible_text, titles), None)

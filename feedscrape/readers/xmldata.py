@@ -8,7 +8,7 @@ from lxml import etree
 from feedscrape.items import Channel, Listing
 from feedscrape.markup.addresses import destination
 from feedscrape.markup.dates import DateContext
-from feedscrape.markup.parsing import Element, inner_html, printable, visible_text
+from feedscrape.markup.parsing import Element, inner_html, one_line, printable, visible_text
 from feedscrape.markup.selectors import Spec, compile_selector
 from feedscrape.readers import keys
 from feedscrape.readers.entries import ADDRESS_FIELDS, HTML_FIELDS, check_count, fill
@@ -42,7 +42,7 @@ def read_xml(root: Element, start: Spec | None, table: Table, base: str, context
     rows = [{name: [one.value for one in values] for name, values in row.items()} for row in found]
     if root.tag != "urlset":
         keys.add_guessed(rows, [_flatten(element) for element in starts], skip=table.keys())
-    channel = Channel(title=" ".join(root.findtext("title", "").split()) or None, link=base)
+    channel = Channel(title=one_line(root.findtext("title", "")) or None, link=base)
     listing = Listing("xml", channel, hits=dict.fromkeys(table, 0))
     fill(listing, rows, base, context)
     return listing

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 
 from feedscrape.markup.dates import DateContext, read_date
-from feedscrape.markup.parsing import Element
+from feedscrape.markup.parsing import Element, one_line
 from feedscrape.readers.detection import signals
 from feedscrape.readers.detection.signals import BYLINE_LETTERS, Found, name_of, text_of
 from feedscrape.readers.records import HEADINGS, is_header_row
@@ -81,7 +81,7 @@ def date_text(element: Element, context: DateContext) -> str:
     if len(element) and len(text) < 30 and (leaf := signals.calendar_leaf(element)):
         return leaf
     if len(element) > 1 and len(text) < 30:
-        return " ".join(" ".join(element.itertext()).split())
+        return one_line(" ".join(element.itertext()))
     return text
 
 
@@ -125,7 +125,7 @@ def _candidates(
         for before, text in ((element.getprevious(), element.text), *((child, child.tail) for child in element)):
             if not text or not _DIGIT.search(text):
                 continue
-            text = " ".join(text.split())
+            text = one_line(text)
             text = text.replace(title.value, " ").strip() if title else text
             if title and signals.width(title.value) > len(title.value):  # East Asian lists print "06-02", "21-06-02"
                 text = _MONTH_DAY.sub(r"\1月\2日", _SHORT_YEAR.sub(r"20\1", text))

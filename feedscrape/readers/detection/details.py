@@ -4,7 +4,7 @@ import re
 from html import escape
 from itertools import islice
 
-from feedscrape.markup.parsing import BLOCK_TAGS, Element, inner_html
+from feedscrape.markup.parsing import BLOCK_TAGS, Element, inner_html, own_text
 from feedscrape.readers.detection import signals
 from feedscrape.readers.detection.signals import Found, name_of, text_of
 from feedscrape.readers.records import BOX, HEADINGS
@@ -43,7 +43,7 @@ def find_summary(box: Element, others: list[Found]) -> Found | None:
             continue
         name = name_of(element)
         if element in holders:
-            if passage is None and signals.width(loose := _own_text(element)) >= SUMMARY_WIDTH:
+            if passage is None and signals.width(loose := own_text(element)) >= SUMMARY_WIDTH:
                 passage = Found(None if element.tag == BOX else element, escape(loose, quote=False))
         elif element is not box and _SUMMARY_NAME.search(name) and text_of(element):
             return Found(element, inner_html(element).strip())
@@ -53,11 +53,7 @@ def find_summary(box: Element, others: list[Found]) -> Found | None:
 
 
 def _has_more(element: Element, value: str) -> bool:
-    return len(_own_text(element)) > len(value) + 2 * SUMMARY_WIDTH
-
-
-def _own_text(element: Element) -> str:
-    return " ".join(" ".join([element.text or "", *(child.tail or "" for child in element)]).split())
+    return len(own_text(element)) > len(value) + 2 * SUMMARY_WIDTH
 
 
 def _is_passage(element: Element, name: str) -> bool:
@@ -65,7 +61,7 @@ def _is_passage(element: Element, name: str) -> bool:
         return False
     if any(child.tag in BLOCK_TAGS and child.tag != "br" for child in element):
         return False
-    return signals.width(_own_text(element)) >= (SUMMARY_WIDTH // 3 if element.tag in ("p", "dd") else SUMMARY_WIDTH)
+    return signals.width(own_text(element)) >= (SUMMARY_WIDTH // 3 if element.tag in ("p", "dd") else SUMMARY_WIDTH)
 
 
 def find_author(box: Element) -> Found | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from feedscrape.markup.parsing import Element, visible_text
+from feedscrape.markup.parsing import Element, one_line, visible_text
 
 UNSEEN_TAGS = frozenset({"head", "noscript", "option", "script", "select", "style", "svg", "template", "textarea"})
 
@@ -110,7 +110,7 @@ def _words(*names: str) -> str:
 
 
 def text_of(element: Element) -> str:
-    return visible_text(element) if len(element) else " ".join((element.text or "").split())
+    return visible_text(element) if len(element) else one_line(element.text or "")
 
 
 def is_date_line(element: Element) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from feedscrape.markup.addresses import destination
-from feedscrape.markup.parsing import BLOCK_TAGS, Element
+from feedscrape.markup.parsing import BLOCK_TAGS, Element, one_line
 from feedscrape.readers.detection import signals
 from feedscrape.readers.detection.signals import Found, name_of, text_of
 from feedscrape.readers.records import BOX, HEADINGS
@@ -190,7 +190,7 @@ def _title_score(element: Element, place: _Place, text: str, named: bool) -> flo
 def _spoken_text(anchor: Element) -> str:
     """The words of a link that shows none."""
     names = [anchor.get("title"), anchor.get("aria-label"), *(image.get("alt") for image in anchor.iter("img"))]
-    return " ".join(next(filter(None, names), "").split())
+    return one_line(next(filter(None, names), ""))
 
 
 def _labels(titles: list[Element]) -> set[str]:
@@ -214,7 +214,7 @@ def _title_text(title: _Candidate, labels: set[str]) -> str:
         text = _without_trimmings(text, title.element)
     if text.endswith(_CUT):
         for element in (title.element, title.anchor):
-            whole = " ".join(element.get("title", "").split()) if element is not None else ""
+            whole = one_line(element.get("title", "")) if element is not None else ""
             if whole.startswith(text.rstrip(".… ")):
                 return whole
     return text

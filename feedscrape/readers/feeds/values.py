@@ -11,7 +11,7 @@ from feedscrape.items import Enclosure, Listing, Problem, ReadError
 from feedscrape.markup.addresses import host_of
 from feedscrape.markup.dates import DateContext, ambiguity_problem, read_dates
 from feedscrape.markup.links import resolved, rewrite_addresses
-from feedscrape.markup.parsing import html_to_text, inner_html, parse_fragment, printable
+from feedscrape.markup.parsing import html_to_text, inner_html, one_line, parse_fragment, printable
 
 # Only these mark a title as HTML: "Using <dialog>" and "Vec<T>" are text.
 _FORMATTING = re.compile(r"</(?:a|b|cite|code|div|em|font|h\d|i|p|small|span|strong|su[bp]|u)>|<br ?/>|<img\s", re.I)
@@ -26,7 +26,7 @@ _LAZY_MARKS = ("<noscript", "data-src", "data-lazy", "data-original")
 
 
 def line(text: str | None) -> str | None:
-    return " ".join(printable(text or "").split()) or None
+    return one_line(printable(text or "")) or None
 
 
 def plain_text(text: str | None) -> str | None:
