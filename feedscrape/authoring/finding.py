@@ -97,8 +97,9 @@ class Finder:
         except JobError as error:
             return Found(want.url, Examined(problem=Problem("unread", f"The page could not be read: {error}"))), None
         # Where a secret leads may be a secret too, in a form that we cannot recognise.
-        moved = page.moved_to and examined.kind and not guard(want.url).variables
-        return Found(page.moved_to if page.moved_to and moved else want.url, examined), page.url
+        if page.moved_to and examined.kind and not guard(want.url).variables:
+            return Found(page.moved_to, examined), page.url
+        return Found(want.url, examined), page.url
 
 
 def _is_front(address: str) -> bool:

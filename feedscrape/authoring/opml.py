@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from feedscrape.items import Page
-from feedscrape.markup.parsing import decode, parse_html
+from feedscrape.markup.parsing import decode, one_line, parse_html
 from feedscrape.project import Fatal
 
 _OPML = re.compile(r"<(?:opml|outline)[\s>]", re.IGNORECASE)
@@ -38,7 +38,7 @@ def read_opml(text: str) -> list[Subscription]:
     for outline in root.iter("input"):
         feed = outline.get("xmlurl", "").strip()
         if address := feed or outline.get("htmlurl", "").strip() or outline.get("url", "").strip():
-            title = " ".join((outline.get("text") or outline.get("title") or "").split())
+            title = one_line(outline.get("text") or outline.get("title") or "")
             found.append(Subscription(address, None if "://" in title else title or None, bool(feed)))
     return found
 

@@ -17,6 +17,7 @@ from feedscrape.config.loader import Catalog, source_name
 from feedscrape.config.schema import update_schema
 from feedscrape.config.secrets import VARIABLE, redact
 from feedscrape.markup.addresses import canonical
+from feedscrape.markup.parsing import one_line
 from feedscrape.project import Fatal
 
 
@@ -61,7 +62,7 @@ class Shelf:
         secrets = given.secrets | url.secrets
         if page.problem:
             page = replace(page, problem=replace(page.problem, text=redact(page.problem.text, secrets)))
-        title = title and " ".join(VARIABLE.sub("", redact(title, secrets)).split())
+        title = title and one_line(VARIABLE.sub("", redact(title, secrets)))
         own_title = VARIABLE.sub("", redact(page.title or "", secrets))
         name = name or naming.free_name(_wishes(url.text, title, own_title), self._taken)
         text = config_text(

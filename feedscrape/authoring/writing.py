@@ -10,6 +10,7 @@ import yaml
 from feedscrape.authoring.examining import Examined
 from feedscrape.config.schema import EDITOR_LINE
 from feedscrape.fetching.google_news import HOST
+from feedscrape.markup.parsing import one_line
 from feedscrape.reporting.terminal import plain, shorten
 
 ADDED_FROM = "# Added from "
@@ -25,7 +26,7 @@ def config_text(url: str, page: Examined, *, origin: str, title: str | None = No
     """`url` and `origin`, the address that the user gave, hold no secrets. A page with a problem is a draft."""
     lines = [EDITOR_LINE]
     if origin != url:
-        lines.append(ADDED_FROM + " ".join(plain(origin).split()))
+        lines.append(ADDED_FROM + one_line(plain(origin)))
     lines.append(f"url: {scalar(url)}")
     if title:
         lines.append(f"title: {scalar(title)}")

@@ -9,7 +9,7 @@ from mimetypes import MimeTypes
 from feedscrape.items import Channel, Enclosure, Feed, Item
 from feedscrape.markup.extensions import ADDRESS_ATTRIBUTES, is_image, parse_extensions, text_of, write_extensions
 from feedscrape.markup.links import safe_address, srcset_candidates
-from feedscrape.markup.parsing import Element, printable
+from feedscrape.markup.parsing import Element, one_line, printable
 from feedscrape.markup.sanitize import sanitize
 
 _SHOWN_AS_HTML = frozenset({"itunes:summary", "itunes:subtitle", "media:description", "media:text"})
@@ -84,7 +84,7 @@ def is_picture(enclosure: Enclosure) -> bool:
 
 
 def _line(text: str | None) -> str | None:
-    return " ".join(printable(" ".join(text.split())).split()) or None if text else None
+    return one_line(printable(one_line(text))) or None if text else None
 
 
 def _lines(texts: list[str]) -> list[str]:

@@ -10,8 +10,10 @@ from feedscrape.fetching.client import Client
 from feedscrape.fetching.guard import Reach
 from feedscrape.fetching.handler import Transfer
 from feedscrape.fetching.options import is_harmless
+from feedscrape.fetching.statuses import may_pass
 from feedscrape.fetching.targets import Target, parse_target
 from feedscrape.fetching.wants import Answer, FetchError, Want, too_large
+from feedscrape.markup.parsing import one_line
 
 HOSTED = "https://api.firecrawl.dev"
 WAIT_MILLISECONDS = 3000  # for `wait_for`: a self-hosted Firecrawl can wait for a time, but not for a selector
@@ -95,12 +97,11 @@ def _read_reply(reply: Answer, target: Target, key: str) -> Answer:
         case {"success": True, "data": {"metadata": dict(metadata), **data}} if reply.status == 200:
             return _page_answer(data.get("rawHtml"), metadata, target)
         case {"error": str(message)}:
-            cause = " ".join(message.replace(target.url, target.key).replace(key or "\0", "***").split())[:200]
+            cause = one_line(message.replace(target.url, target.key).replace(key or "\0", "***"))[:200]
         case _:
             cause = "its reply is not a scrape result"
     text = f"Firecrawl gave no page (HTTP {reply.status}): {cause}"
-    passing = reply.status >= 500 or reply.status in (408, 429)
-    raise FetchError("firecrawl", text, _ADVICE.get(reply.status, ""), passing, reply.status)
+    raise FetchError("firecrawl", text, _ADVICE.get(reply.status, ""), may_pass(reply.status), reply.status)
 
 
 def _page_answer(html: object, metadata: dict[str, Any], target: Target) -> Answer:

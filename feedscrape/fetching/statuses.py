@@ -30,8 +30,12 @@ def refusal(answer: Answer, host: str) -> FetchError | None:
     if 200 <= status < 300:
         return None
     text = f"{host} answered HTTP {status} {responses.get(status, '')}".rstrip()
-    passing = status >= 500 or status in (408, 429)
-    return FetchError(_KINDS.get(status, "status"), text, _ADVICE.get(status, ""), passing, status)
+    return FetchError(_KINDS.get(status, "status"), text, _ADVICE.get(status, ""), may_pass(status), status)
+
+
+def may_pass(status: int) -> bool:
+    """Whether a refusal is worth a later try."""
+    return status >= 500 or status in (408, 429)
 
 
 def retry_after(answer: Answer, now: datetime) -> datetime | None:
