@@ -18,7 +18,7 @@ from feedscrape.config.loader import Broken, Catalog
 from feedscrape.config.secrets import redact
 from feedscrape.reporting.logs import hide_secrets
 from feedscrape.reporting.progress import progress_bar
-from feedscrape.reporting.terminal import say, shorten, table, warn
+from feedscrape.reporting.terminal import counted, say, shorten, table, warn
 
 _SHOWN = 5  # items
 _ARTICLES = 3
@@ -123,7 +123,7 @@ async def add_all(finder: Finder, shelf: Shelf, subscriptions: Sequence[Subscrip
         say(f"{table(('draft', 'why'), drafts)}\n")
     order = ("added", "written as drafts", "there already", "refused")
     counts = ", ".join(f"{tally[outcome]} {outcome}" for outcome in order if tally[outcome])
-    say(f"{showing.counted(len(subscriptions), 'feed')}: {counts}.")
+    say(f"{counted(len(subscriptions), 'feed')}: {counts}.")
     if google_news:
         say(f"{' '.join(GOOGLE_NEWS)} Those configs have the line, commented out.")
     _show_variables({name: value for added in written for name, value in added.url.variables.items()})

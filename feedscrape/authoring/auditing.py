@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from feedscrape.article.rules.tracing import STALE
 from feedscrape.authoring.choosing import pointed_at, web_address, with_fulltext
 from feedscrape.authoring.opml import Subscription
-from feedscrape.authoring.showing import counted
 from feedscrape.authoring.tokens import guard
 from feedscrape.authoring.trial import Trial, try_sources
 from feedscrape.config.loader import Broken
@@ -14,7 +13,7 @@ from feedscrape.config.models import Source
 from feedscrape.config.secrets import VARIABLE
 from feedscrape.items import Problem
 from feedscrape.reporting.logs import hide_secrets
-from feedscrape.reporting.terminal import say, shorten, table
+from feedscrape.reporting.terminal import counted, say, shorten, table
 from feedscrape.running.context import Run
 
 _STATES = ("stale", "failed", "degraded", "ok")

@@ -24,7 +24,7 @@ from feedscrape.items import Page
 from feedscrape.markup.parsing import decode
 from feedscrape.project import Fatal
 from feedscrape.reporting.logs import hide_secrets
-from feedscrape.reporting.terminal import say, warn
+from feedscrape.reporting.terminal import counted, say, warn
 from feedscrape.running.context import Run
 
 _ATTRIBUTES = b"# The pages are compared as the site sent them, line ends included.\n* -text\n"
@@ -69,10 +69,10 @@ async def take_snapshot(run: Run, sources: Sequence[Source], articles: int | Non
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
-    pages, items = showing.counted(len(manifest.pages), "page"), showing.counted(len(trial.published), "item")
+    pages, items = counted(len(manifest.pages), "page"), counted(len(trial.published), "item")
     say(f"Saved {pages} and {items} in {run.project.shown(folder)}/. Commit it; `feedscrape validate` replays it.")
     if missing:
-        warn(f"{showing.counted(len(missing), 'page')} cannot be replayed without the secrets in the addresses.")
+        warn(f"{counted(len(missing), 'page')} cannot be replayed without the secrets in the addresses.")
     if any(map(_logs_in, sources)):
         say("Your secrets are not in it, but the pages are as you see them when logged in: look before sharing it.")
     return 0

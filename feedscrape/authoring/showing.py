@@ -12,15 +12,11 @@ from feedscrape.exporters.jsonfeed import VERSION
 from feedscrape.markup.parsing import html_to_text
 from feedscrape.markup.selectors import describe
 from feedscrape.readers.entries import HTML_FIELDS
-from feedscrape.reporting.terminal import shorten, table
+from feedscrape.reporting.terminal import counted, shorten, table
 from feedscrape.running.exporting import channel_of
 
 _ROWS = 100
 _AROUND_MATCH = 100  # characters of a long line, on each side
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def cleaned(value: Any, clean: Callable[[str], str]) -> Any:

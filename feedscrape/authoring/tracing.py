@@ -7,7 +7,7 @@ from typing import Any
 
 from feedscrape.article.rules.library import COMMUNITY
 from feedscrape.authoring.choosing import invited
-from feedscrape.authoring.showing import as_text, counted
+from feedscrape.authoring.showing import as_text
 from feedscrape.config.models import Source
 from feedscrape.fetching.files import read_file
 from feedscrape.fetching.google_news import is_google_news
@@ -15,7 +15,7 @@ from feedscrape.fetching.targets import web_targets
 from feedscrape.fetching.wants import FetchError, Want
 from feedscrape.items import Hints, Page, Step, Trace
 from feedscrape.markup.sanitize import sanitize
-from feedscrape.reporting.terminal import shorten, table
+from feedscrape.reporting.terminal import counted, shorten, table
 from feedscrape.running.articles import Fetched, fetch_article
 from feedscrape.running.context import Run, Transport
 from feedscrape.running.worker import JobError

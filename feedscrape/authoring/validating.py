@@ -12,7 +12,7 @@ from feedscrape.authoring.choosing import NO_ADDRESS, path_of
 from feedscrape.authoring.stand_ins import stand_ins
 from feedscrape.config.loader import Broken, Catalog, source_name
 from feedscrape.config.models import Source
-from feedscrape.reporting.terminal import say, warn
+from feedscrape.reporting.terminal import counted, say, warn
 from feedscrape.running.context import Run
 
 
@@ -40,8 +40,8 @@ async def validate(run: Run, only: Sequence[str]) -> int:
     if unset:
         say(f"Not set here, so checked with stand-in values: {', '.join(sorted(unset))}.")
     verdicts = [
-        f"{showing.counted(len(configs), 'config')}: {showing.counted(len(errors), 'mistake') if errors else 'valid'}",
-        f"{showing.counted(len(names), 'snapshot')}: {f'{len(changed)} changed' if changed else 'unchanged'}",
+        f"{counted(len(configs), 'config')}: {counted(len(errors), 'mistake') if errors else 'valid'}",
+        f"{counted(len(names), 'snapshot')}: {f'{len(changed)} changed' if changed else 'unchanged'}",
     ]
     say("; ".join(verdicts if names else verdicts[:1]) + ".")
     for name in changed:
@@ -80,7 +80,7 @@ async def _replays_alike(run: Run, name: str, folder: Path, usual: Mapping[str, 
     lines = changes(expected, snapshots.outcome(trial))
     if lines:
         if missing:
-            lines.append(f"{showing.counted(len(missing), 'page')} not in the snapshot, such as {min(missing)}")
+            lines.append(f"{counted(len(missing), 'page')} not in the snapshot, such as {min(missing)}")
         say(f"{name}: differs from its snapshot of {manifest.taken:%Y-%m-%d}")
         say("\n".join(f"  {line}" for line in (*lines, *showing.problem_lines(trial))) + "\n")
     return not lines

@@ -13,7 +13,7 @@ from feedscrape.items import Channel, Item
 from feedscrape.markup.links import safe_address
 from feedscrape.markup.parsing import html_to_text, parse_fragment, printable
 from feedscrape.reporting.standing import HEADLINES
-from feedscrape.reporting.terminal import plain, shorten
+from feedscrape.reporting.terminal import counted, plain, shorten
 from feedscrape.store.state import Event, Health, Message
 
 _SUBJECT = 200  # characters
@@ -46,7 +46,7 @@ def item_messages(
         yield from addressed(source.name, "webhook", source.notify.webhook, delivery, body, now)
     if source.notify.email:
         mentions = _without(secrets, [_mention(item) for item in items])
-        count = f"{len(items)} new item{'s' * (len(items) > 1)}"
+        count = counted(len(items), "new item")
         subject = _without(secrets, f"{channel.title}: {(len(items) == 1 and items[0].title) or count}")
         body = "\n\n".join(
             "\n".join(filter(None, (_line(title, _SUBJECT), link, _line(summary, _EXCERPT))))
@@ -117,5 +117,5 @@ def digest_text(events: Sequence[Event]) -> tuple[str, str]:
     if len(events) > _DIGEST_LINES:
         lines.append(f"and {len(events) - _DIGEST_LINES} more; see `feedscrape events`")
     counts = ((sum(event.kind == f"{kind}-failed" for event in events), kind) for kind in ("extraction", "delivery"))
-    tally = (f"{count} {kind} failure{'s' * (count > 1)}" for count, kind in counts if count)
+    tally = (counted(count, f"{kind} failure") for count, kind in counts if count)
     return f"feedscrape digest: {', '.join(tally)}", "\n".join(lines)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from feedscrape.reporting.terminal import table
+from feedscrape.reporting.terminal import counted, table
 
 _ROWS = 20
 
@@ -29,6 +29,6 @@ def summary(rows: Sequence[Row], seconds: float) -> str:
     states = Counter(row.state for row in rows)
     tally = ", ".join(f"{states[state]} {state}" for state in ("ok", "degraded", "failed") if states[state])
     new = sum(row.new for row in rows)
-    total = f"{len(rows)} source{'s' * (len(rows) != 1)}: {tally}; {new} new item{'s' * (new != 1)}; {seconds:.1f} s"
+    total = f"{counted(len(rows), 'source')}: {tally}; {counted(new, 'new item')}; {seconds:.1f} s"
     columns = len(Row._fields) - (not any(row.note for row in shown))
     return f"{table(Row._fields[:columns], (row[:columns] for row in shown))}\n{total}" if shown else total

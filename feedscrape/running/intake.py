@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime, timedelta
 
 from feedscrape.items import Entry
+from feedscrape.reporting.terminal import counted
 from feedscrape.running.context import Track
 from feedscrape.store.identity import Sighting, new_id, recognise, short_key, sightings
 from feedscrape.store.state import AddressState, Inherited, Progress, StoredItem
@@ -63,7 +64,7 @@ def take_in(track: Track, batch: Batch) -> None:
     state.unfinished |= state.dirty
     if arrived:
         track.new_items += arrived
-        track.event("new", f"{arrived} new item{'s' * (arrived > 1)}")
+        track.event("new", counted(arrived, "new item"))
         state.arrivals = sorted({*state.arrivals, track.run.started})[-_ARRIVALS:]
 
 

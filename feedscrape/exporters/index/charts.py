@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
-from feedscrape.exporters.index.elements import counted, day_name, tag
+from feedscrape.exporters.index.elements import day_name, tag
 from feedscrape.markup.parsing import Element
+from feedscrape.reporting.terminal import counted
 
 DAYS = 30
 _STEP, _HEIGHT = 10, 100  # of one day's column, in the drawing's units; the style sheet stretches it

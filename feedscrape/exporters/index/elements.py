@@ -59,10 +59,6 @@ def sentence(text: str) -> str:
     return text[0].upper() + text[1:] if re.match("(?:the|an?|its|no|nothing|published|unexpected) ", text) else text
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def day_name(day: date, today: date | None = None) -> str:
     """Such as "5 Jan 2026"; without the year if it is today's."""
     name = f"{day.day} {day:%b}"

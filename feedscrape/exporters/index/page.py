@@ -10,10 +10,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from feedscrape.exporters.index.charts import DAYS, chart, days_until
-from feedscrape.exporters.index.elements import Child, counted, day_name, sentence, tag, time_tag, with_code
+from feedscrape.exporters.index.elements import Child, day_name, sentence, tag, time_tag, with_code
 from feedscrape.exporters.index.sources import anchor, brief_row, item_row, outcome_table, source_row, title_of
 from feedscrape.markup.parsing import Element, outer_html
 from feedscrape.reporting.overview import Overview, SourceReport
+from feedscrape.reporting.terminal import counted
 from feedscrape.store.state import Event
 
 DETAILED = 500  # sources; the rest get one line each, so that the page of a large fleet still opens

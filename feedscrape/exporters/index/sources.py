@@ -5,21 +5,12 @@ from datetime import date
 from urllib.parse import quote
 
 from feedscrape.exporters.index.charts import sparkline
-from feedscrape.exporters.index.elements import (
-    Child,
-    counted,
-    day_name,
-    link,
-    sentence,
-    tag,
-    time_tag,
-    web_address,
-    with_code,
-)
+from feedscrape.exporters.index.elements import Child, day_name, link, sentence, tag, time_tag, web_address, with_code
 from feedscrape.items import Problem
 from feedscrape.markup.addresses import host_of
 from feedscrape.markup.parsing import Element
 from feedscrape.reporting.overview import SourceReport
+from feedscrape.reporting.terminal import counted
 from feedscrape.store.state import Recent
 
 OUTCOMES = ("extracted", "failed", "hidden")
