@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from feedscrape.config.loader import Broken, Catalog
-from feedscrape.config.secrets import public_address, redact, repeated_token
+from feedscrape.config.secrets import public_address, redact, repeated_in
 
 URL = "url: https://harbour.example/feed\n"
 
@@ -144,5 +144,5 @@ def test_secrets_are_read_from_the_environment_and_kept_out_of_text(project):
     assert redact(f"{address} failed; see /9f3a77c1d2e4/", source.secrets) == "${FEED} failed; see /${FEED}/"
     assert redact(source.url[1], source.secrets) == "https://wiki.example/"
     assert public_address(address, source.secrets) == "https://pod.example/"
-    assert repeated_token(b"https://cdn.example/1.mp3?k=opensesame", source.secrets) == "${FEED}"
-    assert repeated_token(b"https://pod.example/u/feed says opensesame", source.secrets) is None
+    assert repeated_in([b"https://cdn.example/1.mp3?k=opensesame"], source.secrets) == {"opensesame": "${FEED}"}
+    assert repeated_in([b"https://pod.example/u/feed says opensesame"], source.secrets) == {}

@@ -16,7 +16,7 @@ from feedscrape.authoring.stand_ins import disguise, stand_ins
 from feedscrape.authoring.trial import Trial, try_sources
 from feedscrape.config.loader import Broken
 from feedscrape.config.models import Source
-from feedscrape.config.secrets import Secrets, repeated_token, replace_secrets
+from feedscrape.config.secrets import Secrets, repeated_in, replace_secrets
 from feedscrape.fetching.options import is_harmless
 from feedscrape.fetching.targets import web_targets
 from feedscrape.fetching.wants import FetchError, Want
@@ -60,7 +60,7 @@ async def take_snapshot(run: Run, sources: Sequence[Source], articles: int | Non
         # The expected items come from a replay, so that they hold the stand-ins and are known to be repeatable.
         trial, missing = await snapshots.replay(run, disguised, manifest, draft)
         expected = snapshots.as_file(snapshots.outcome(trial))
-        if trial.state == "failed" or repeated_token(expected, dict.fromkeys(swaps, "a secret")):
+        if trial.state == "failed" or repeated_in([expected], swaps):
             raise Fatal("These pages cannot be replayed without their secrets, so no snapshot was taken.")
         (draft / snapshots.EXPECTED).write_bytes(expected)
         _put_in_place(draft, folder)

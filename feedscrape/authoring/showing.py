@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
 from feedscrape.authoring.trial import Row, Trial, row_values
 from feedscrape.config.models import Source
+from feedscrape.config.secrets import cleaned
 from feedscrape.exporters.jsonfeed import VERSION
 from feedscrape.markup.parsing import html_to_text
 from feedscrape.markup.selectors import describe
@@ -17,15 +18,6 @@ from feedscrape.running.exporting import channel_of
 
 _ROWS = 100
 _AROUND_MATCH = 100  # characters of a long line, on each side
-
-
-def cleaned(value: Any, clean: Callable[[str], str]) -> Any:
-    """A JSON value with `clean` applied to all its text."""
-    if isinstance(value, dict):
-        return {clean(key): cleaned(inner, clean) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [cleaned(inner, clean) for inner in value]
-    return clean(value) if isinstance(value, str) else value
 
 
 def print_json(value: Any) -> None:

@@ -8,11 +8,10 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel
 
-from feedscrape.authoring.showing import cleaned
 from feedscrape.authoring.trial import Trial, try_sources
 from feedscrape.config.loader import Broken, Catalog
 from feedscrape.config.models import Source
-from feedscrape.config.secrets import redact
+from feedscrape.config.secrets import cleaned, redact
 from feedscrape.fetching.options import options_for
 from feedscrape.fetching.targets import web_targets
 from feedscrape.fetching.wants import FetchError, Want

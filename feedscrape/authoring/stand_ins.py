@@ -10,7 +10,7 @@ from feedscrape.config.documents import Node, read_document
 from feedscrape.config.errors import ConfigError
 from feedscrape.config.loader import READ_ENVIRONMENT
 from feedscrape.config.models import Source
-from feedscrape.config.secrets import VARIABLE, Secrets
+from feedscrape.config.secrets import VARIABLE, Secrets, combined
 
 _ADDRESS_KEYS = ("url", "proxy", "webhook", "failures")
 _SETTINGS = {"delay": "0", "robots": "true", "encoding": "utf-8"}  # no page repeats these as a secret
@@ -67,7 +67,7 @@ def disguise(
     """
     environment: dict[str, str] = {}
     swaps: Secrets = {}
-    secrets = {secret: placeholder for source in sources for secret, placeholder in source.secrets.items()}
+    secrets = combined(source.secrets for source in sources)
     urls = [url for source in sources for url in source.url]
     for name in sorted({name for placeholder in secrets.values() for name in VARIABLE.findall(placeholder)}):
         value, word = real[name].strip(), _word(name)

@@ -52,9 +52,8 @@ class Command(base.Base):
             fetched = self.offline(run, lambda: tracing.extract_one(run, source, url))
         else:
             fetched = self.online(run, lambda _: tracing.extract_one(run, source, url))
-        track = run.track(source)
         if isinstance(fetched, str):
-            warn(track.redact(fetched))
+            warn(run.track(source).redact(fetched))
             return 1
         _show(fetched, source, run, opts)
         return int(bool(fetched.extraction.failure))
@@ -76,11 +75,12 @@ class Command(base.Base):
 
 def _show(fetched: "Fetched", source: "Source", run: "Run", opts: argparse.Namespace) -> None:
     from feedscrape.authoring import showing, tracing
+    from feedscrape.config.secrets import cleaned
 
     redact = run.track(source).redact
     trace = redact("\n".join(tracing.trace_lines(fetched)))
     if opts.json:
-        showing.print_json(showing.cleaned(tracing.as_json(fetched, source), redact))
+        showing.print_json(cleaned(tracing.as_json(fetched, source), redact))
     elif opts.html:
         say(redact(tracing.safe_html(fetched, source)).replace("\t", "&#9;"))
         warn(trace)

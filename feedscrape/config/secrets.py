@@ -1,8 +1,9 @@
 """`${NAME}` values and passwords: reading them, and keeping them out of what we write."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from feedscrape.config.documents import Node
@@ -52,6 +53,10 @@ def looks_like_token(part: str) -> bool:
     return len(part) >= 10 and longest >= 8 and mixed
 
 
+def combined(each: Iterable[Secrets]) -> Secrets:
+    return {secret: name for secrets in each for secret, name in secrets.items()}
+
+
 def _spellings(secret: str) -> set[str]:
     return {secret, quote(secret, safe=""), quote(secret), unquote(secret), secret.replace("&", "&amp;")}
 
@@ -71,6 +76,15 @@ def replace_secrets(text: str, secrets: Secrets) -> str:
     return text
 
 
+def cleaned(value: Any, clean: Callable[[str], str]) -> Any:
+    """A JSON value with `clean` applied to all its text."""
+    if isinstance(value, dict):
+        return {clean(key): cleaned(inner, clean) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [cleaned(inner, clean) for inner in value]
+    return clean(value) if isinstance(value, str) else value
+
+
 def public_address(address: str | None, secrets: Secrets) -> str | None:
     """An address that we may publish: without its password, and cut back to the site if it holds a token."""
     if address is None or not secrets:
@@ -84,14 +98,17 @@ def public_address(address: str | None, secrets: Secrets) -> str | None:
     return site if redact(site, tokens) == site else None
 
 
-def repeated_token(document: bytes, secrets: Secrets) -> str | None:
-    """The placeholder of a secret that a finished feed would give away."""
-    for secret, placeholder in secrets.items():
-        if len(secret) < _SHORTEST_TOKEN or _HOST.fullmatch(secret):
-            continue
-        for spelling in (spelling.encode() for spelling in _spellings(secret)):
-            # A value that could be a word counts only as a whole part of an address.
-            word = secret.isalpha() and len(secret) <= _LONGEST_WORD
-            if spelling in document and (not word or re.search(rb"[=/]%b(?![\w-])" % re.escape(spelling), document)):
-                return placeholder
-    return None
+def repeated_in(documents: Collection[bytes], secrets: Secrets) -> Secrets:
+    """The secrets that finished feeds would give away."""
+    return {secret: name for secret, name in secrets.items() if any(_repeats(data, secret) for data in documents)}
+
+
+def _repeats(document: bytes, secret: str) -> bool:
+    if len(secret) < _SHORTEST_TOKEN or _HOST.fullmatch(secret):
+        return False
+    # A value that could be a word counts only as a whole part of an address.
+    word = secret.isalpha() and len(secret) <= _LONGEST_WORD
+    return any(
+        spelling in document and (not word or re.search(rb"[=/]%b(?![\w-])" % re.escape(spelling), document))
+        for spelling in map(str.encode, _spellings(secret))
+    )

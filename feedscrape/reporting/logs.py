@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 
-from feedscrape.config.secrets import Secrets, redact
+from feedscrape.config.secrets import Secrets, combined, redact
 
 
 class _Redactor(logging.Filter):
@@ -20,6 +20,6 @@ class _Redactor(logging.Filter):
 
 
 def hide_secrets(each: Iterable[Secrets]) -> None:
-    if secrets := {secret: name for known in each for secret, name in known.items()}:
+    if secrets := combined(each):
         for handler in logging.root.handlers:
             handler.addFilter(_Redactor(secrets))

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from feedscrape.config.models import Source
-from feedscrape.config.secrets import Secrets, redact, repeated_token
+from feedscrape.config.secrets import Secrets, cleaned, combined, redact, repeated_in
 from feedscrape.digests import digest
 from feedscrape.items import Channel, Item
 from feedscrape.markup.links import safe_address
@@ -38,7 +38,7 @@ def item_messages(
     source: Source, channel: Channel, items: Sequence[Item], now: datetime, members: Sequence[Source] = ()
 ) -> Iterator[Message]:
     """`items` come newest first; a webhook gets them oldest first. `members` are those of a merge."""
-    secrets = {secret: name for each in (source, *members) for secret, name in each.secrets.items()}
+    secrets = combined(each.secrets for each in (source, *members))
     for item in reversed(items) if source.notify.webhook else ():
         delivery = digest(source.name, item.id)
         payload = {"delivery_id": delivery} | _without(secrets, _payload(source, channel, item))
@@ -57,15 +57,9 @@ def item_messages(
 
 def _without(secrets: Secrets, value: Any) -> Any:
     """JSON data, less what a feed would be made private for. A host from the environment stays, or links break."""
-    if isinstance(value, dict):
-        return {key: _without(secrets, member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [_without(secrets, member) for member in value]
-    if not (isinstance(value, str) and secrets):
+    if not secrets:
         return value
-    data = value.encode("utf-8", "ignore")
-    tokens = {secret: name for secret, name in secrets.items() if repeated_token(data, {secret: name})}
-    return redact(value, tokens)
+    return cleaned(value, lambda text: redact(text, repeated_in([text.encode("utf-8", "ignore")], secrets)))
 
 
 def _payload(source: Source, channel: Channel, original: Item) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from feedscrape.config.loader import Broken
-from feedscrape.config.secrets import Secrets, repeated_token
+from feedscrape.config.secrets import Secrets, combined, repeated_in
 from feedscrape.items import Problem
 from feedscrape.running.context import Track
 
@@ -31,12 +31,7 @@ def secrets_in(documents: Collection[bytes], track: Track, members: Sequence[Tra
     """Those of today's configs, and those of earlier ones that stored items still repeat."""
     written_out = track.portable(track.source.model_dump_json(include={"url", "http"})) if track.state.secrets else ""
     known = {secret: name for secret, name in track.state.secrets.items() if secret not in written_out}
-    known |= {secret: name for each in (track, *members) for secret, name in each.source.secrets.items()}
-    return {
-        secret: name
-        for secret, name in known.items()
-        if any(repeated_token(data, {secret: name}) for data in documents)
-    }
+    return repeated_in(documents, known | combined(each.source.secrets for each in (track, *members)))
 
 
 def privacy_problems(track: Track) -> list[Problem]:
