@@ -6,7 +6,7 @@ from html import escape
 
 import pytest
 
-from feedscrape import find_records, limits
+from feedscrape import find_records
 from feedscrape.items import ReadError
 from tests.listings import KNOWN, LINKS, TITLES, URL, column, days, read, repeat, site
 
@@ -91,10 +91,9 @@ def test_a_moved_json_list_heals():
         (TEXT, {"start": "<div>"}, "JMESPath"),
         (site("Back soon"), {"start": "data.posts[]"}, "finds no records in a web page"),
         ('{"error": "bad key"}', {}, "No list of records was found in JSON"),
-        (b"\x1f\x8b\x08junk", {}, "gzip file is damaged"),
         (" ", {"allow_empty": True}, "answer is empty"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_unreadable_data_names_its_cause(body, records, cause):
     with pytest.raises(ReadError, match=cause):
@@ -114,10 +113,9 @@ def test_xml_entities_are_not_expanded(tmp_path):
     assert column(listing, "title") == ["Fish & chips"]
 
 
-@pytest.mark.parametrize("pack", [str.encode, lambda text: gzip.compress(text.encode())])
-def test_a_sitemap_gives_its_newest_pages_first(pack):
+def test_a_sitemap_gives_its_newest_pages_first():
     urls = repeat(f"<url><loc>{URL}{{link}}</loc><lastmod>2026-05-0{{n}}</lastmod></url>")
-    listing = read(pack(SITEMAP.format(urls)))
+    listing = read(SITEMAP.format(urls))
     assert (listing.kind, column(listing, "link"), days(listing)) == ("sitemap", LINKS[::-1], [4, 3, 2, 1])
 
 
@@ -142,7 +140,11 @@ def test_a_sitemap_index_names_its_parts():
     assert (listing.parts, listing.entries) == ([f"https://harbour.example/{n}.xml" for n in (4, 3, 2, 1)], [])
 
 
-def test_unpacking_is_bounded(monkeypatch):
-    monkeypatch.setattr(limits, "SOURCE_BYTES", 1000)
-    with pytest.raises(ReadError, match="unpacks to more than"):
-        read(gzip.compress(b" " * 2000))
+def test_a_gzipped_sitemap_reaches_the_reader_unpacked(project):
+    packed = gzip.compress(SITEMAP.format(f"<url><loc>{LINKS[0]}</loc></url>").encode())
+    for name, body in (("whole", packed), ("cut", packed[:-9])):
+        project.write(f"{name}.xml.gz", body)
+        project.write(name, f"url: {name}.xml.gz")
+    project.crawl(status=1)
+    assert [item["url"] for item in project.items("whole")] == LINKS[:1]
+    assert "damaged or cut short" in project.problems("cut")

@@ -16,7 +16,6 @@ _EXPECTED = {
     "string_type": "must be one piece of text; put quotes around text that begins with [ or { or holds a colon",
     "model_type": "must be a map of keys, written `key: value` with a space after the colon",
     "dict_type": "must be a map of keys, written `key: value` with a space after the colon",
-    "missing": "is required",
     "too_short": "must not be empty",
 }
 

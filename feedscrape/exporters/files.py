@@ -37,17 +37,17 @@ class OutputFolder:
         matches = (_PRIVATE.fullmatch(path.name) for path in sorted(self.path.glob("*-*")))
         return {match[1]: match[2] for match in matches if match}
 
-    def write(self, files: Mapping[str, bytes], remove: Iterable[str] = ()) -> bool:
-        """Returns whether any file changed."""
-        changed = [self._replace(name, data) for name, data in files.items()]
+    def write(self, files: Mapping[str, bytes], remove: Iterable[str] = ()) -> None:
+        """A file that holds its bytes already is left alone."""
+        for name, data in files.items():
+            self._replace(name, data)
         for name in remove:
             (self.path / name).unlink(missing_ok=True)
-        return any(changed)
 
-    def _replace(self, name: str, data: bytes) -> bool:
+    def _replace(self, name: str, data: bytes) -> None:
         path, size = self.path / name, self.size(name)
         if size == len(data) and path.read_bytes() == data:
-            return False
+            return
         draft = self.path / f".{name}.tmp"
         try:
             with draft.open("wb") as file:
@@ -59,4 +59,3 @@ class OutputFolder:
         except OSError:
             draft.unlink(missing_ok=True)
             raise
-        return True

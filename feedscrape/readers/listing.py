@@ -1,13 +1,10 @@
 """Reads one page of a source, whatever it turns out to be."""
 
 import re
-import zlib
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from feedscrape import limits
 from feedscrape.config.models import Records, Source
 from feedscrape.items import Listing, Page, Problem, ReadError
 from feedscrape.markup.dates import DateContext
@@ -19,7 +16,6 @@ from feedscrape.readers.healing import Attempt, holds_known, read_and_heal
 from feedscrape.readers.suggest import describe_reading
 from feedscrape.readers.table import Table, blamed_on, field_table
 
-_GZIP = b"\x1f\x8b"
 # JSONP's callback, and the prefixes that stop a script tag from running an answer.
 _JSON_WRAPPING = re.compile(
     r"\s*(?:\)\]\}',?|while\(1\);|for ?\(;;\);|(?:/\*\*/)?\s*(?:var )?[\w$.]+\s*[(=])\s*(?=[{\[])"
@@ -37,7 +33,6 @@ def read_listing(
     page: Page, source: Source, now: datetime, known: frozenset[str] = frozenset(), was: str | None = None
 ) -> Listing:
     """The entries on a page. `known` holds the source's earlier links, canonical; `was` is its last `Listing.kind`."""
-    page = _unzipped(page)
     context = DateContext(now, source.timezone, source.language, source.date_format)
     if (feed := read_feed(page, context)) is not None:
         return feed
@@ -51,22 +46,6 @@ def read_listing(
             listing = _read_html(text, page, source, context, known)
     failures.check(listing, page, source, known, was)
     return listing
-
-
-def _unzipped(page: Page) -> Page:
-    if not page.body.startswith(_GZIP):
-        return page
-    unzip = zlib.decompressobj(wbits=31)
-    try:
-        body = unzip.decompress(page.body, limits.SOURCE_BYTES + 1)
-    except zlib.error:
-        body = b""
-    if len(body) > limits.SOURCE_BYTES:
-        text = f"The file unpacks to more than {limits.SOURCE_BYTES // limits.MEGABYTE} MB"
-        raise ReadError(Problem("too-large", text, "Use a smaller part of it.", "failed"))
-    if not unzip.eof:
-        raise ReadError(Problem("unreadable", "The gzip file is damaged or cut short", level="failed"))
-    return replace(page, body=body, content_type="")
 
 
 def _json_in(text: str) -> Any:

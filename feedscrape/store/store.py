@@ -50,15 +50,12 @@ class Store:
         query = "INSERT INTO events (at, source, kind, text) VALUES (?, ?, ?, ?)"
         self._connection.execute(query, [at.isoformat(), source, kind, text])
 
-    def events(
-        self, *, source: str | None = None, kinds: Sequence[EventKind] = (), after: int = 0, limit: int = -1
-    ) -> list[Event]:
+    def events(self, *, source: str | None = None, kinds: Sequence[EventKind] = (), limit: int = -1) -> list[Event]:
         """Newest first."""
         of_kinds = f"AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
         rows = self._connection.execute(
-            f"SELECT * FROM events WHERE number > ? AND source = coalesce(?, source) {of_kinds}"
-            " ORDER BY number DESC LIMIT ?",
-            [after, source, *kinds, limit],
+            f"SELECT * FROM events WHERE source = coalesce(?, source) {of_kinds} ORDER BY number DESC LIMIT ?",
+            [source, *kinds, limit],
         )
         return [Event(number, datetime.fromisoformat(at), *rest) for number, at, *rest in rows]
 
