@@ -12,7 +12,7 @@ from feedscrape.authoring.tokens import guard
 from feedscrape.config.models import Browser, Source
 from feedscrape.fetching.wants import FetchError, Want
 from feedscrape.items import Problem
-from feedscrape.markup.addresses import host_of
+from feedscrape.markup.addresses import server_of
 from feedscrape.running.context import Run
 from feedscrape.running.worker import JobError
 
@@ -87,7 +87,7 @@ class Finder:
         """What is at an address, and where redirects ended if it answered."""
         run = self.run
         try:
-            async with run.gate(host_of(want.url)):
+            async with run.gate(server_of(want.url)):
                 page = await run.transport.fetch(want)
                 examined = await run.workers.call(limits.SOURCE_SECONDS, examine, page, want.source, run.started)
         except FetchError as error:

@@ -8,6 +8,7 @@ from itertools import count
 from urllib.parse import unquote, urlsplit
 
 from feedscrape.config.loader import RESERVED
+from feedscrape.config.secrets import VARIABLE
 from feedscrape.fetching.targets import is_literal
 from feedscrape.markup.addresses import host_of
 
@@ -35,7 +36,7 @@ def from_address(address: str) -> list[str]:
     labels = [_unicode(label) for label in host.split(".")]
     labels = labels[:-2] if len(labels) > 2 and labels[-2] in _SECOND_LEVEL else labels[:-1] or labels
     site = " ".join(label for label in labels if label not in _PLAIN_WORDS) or host
-    path = re.sub(r"\$\{\w+\}", "", unquote(urlsplit(address).path))
+    path = VARIABLE.sub("", unquote(urlsplit(address).path))
     section = " ".join(word for word in re.split(r"[/.]", path) if word.lower() not in _PLAIN_WORDS)
     return [site, f"{site} {section}"]
 

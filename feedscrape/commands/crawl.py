@@ -72,7 +72,7 @@ def _seconds(deadline: str | None) -> float | None:
 
 
 def _exported(track: "Track", item: "Item") -> dict[str, Any]:
-    from feedscrape.exporters.render import prepare
+    from feedscrape.exporters.preparing import prepare
 
     output = track.source.output
     values = asdict(prepare(item, output.clean, output.images, bool(track.root)))

@@ -42,12 +42,13 @@ class Command(base.OnStore):
         if source.merge or not source.fulltext.enabled:
             raise Fatal(f"{source.name} fetches no full text; set `fulltext: true` in a source that has a `url`.")
         with open_run(self.project, shard) as run:
-            chosen = _choose(run.track(source), args[1:], failed=opts.failed)
+            track = run.track(source)
+            chosen = _choose(track, args[1:], failed=opts.failed)
             job = Job(run, self.catalog, [source.name], shard)
 
             async def work(spider: "FeedsSpider") -> "Outcome":
-                job.fetch = lambda track: Extractor(spider.process_due).refetch(
-                    track, chosen if track.name == source.name else [], overwrite
+                job.fetch = lambda each: Extractor(spider.process_due).refetch(
+                    each, chosen if each.name == source.name else [], overwrite
                 )
                 return await job.perform()
 
@@ -55,7 +56,7 @@ class Command(base.OnStore):
             after = filter(None, (run.store.items.get(source.name, stored.id) for stored in chosen))
             errors = [f"{stored.entry.link}: {stored.progress.error}" for stored in after if stored.progress.error]
             for line in errors:
-                warn(run.track(source).portable(line))
+                warn(track.portable(line))
         say(f"Extracted {len(chosen) - len(errors)} of {len(chosen)} items again.")
         outcome.show()
         return int(bool(errors))

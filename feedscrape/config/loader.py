@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -50,7 +51,7 @@ class Catalog:
             if _SUFFIX.search(file) and not file.startswith("."):
                 self._files.setdefault(source_name(file), []).append(file)
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [name for name in self._files if not name.startswith("_")]
 

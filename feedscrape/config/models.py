@@ -14,6 +14,8 @@ from feedscrape.config.values import Duration, Headers, Many, Moment, Pattern, R
 Browser = Literal["chromium", "firecrawl"]
 Format = Literal["rss", "json", "atom"]
 
+DEFAULT_PAGES = 3  # of a listing; also for a feed or a sitemap index, which needs no `records` section
+
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
@@ -34,7 +36,7 @@ class Records(Section):
     )
     embedded: SelectorSpec | None = Field(None, description="The element that holds the records as JSON.")
     next_page: RecordSelector | None = Field(None, description="The link to the listing's next page.")
-    max_pages: int = Field(3, ge=1, le=1000, description="The most pages read from one address in one run.")
+    max_pages: int = Field(DEFAULT_PAGES, ge=1, le=1000, description="The most pages read from one address in one run.")
     allow_empty: bool = Field(False, description="A page with no records is not a failure.")
     browser: Browser | None = Field(None, description="Render the listing.")
     scroll: bool = Field(False, description="Scroll until lazy content stops arriving.")

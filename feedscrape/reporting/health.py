@@ -86,10 +86,10 @@ def _stale_rules(window: Sequence[StoredItem]) -> list[Problem]:
     extractions = sorted(filter(None, (item.extracted for item in window)), key=lambda done: done.at, reverse=True)
     latest: dict[str | None, list[Problem]] = {}
     for extracted in extractions:
-        if extracted.trace.method:
+        if extracted.trace.method and extracted.trace.rule not in latest:
             seen_on = f" (seen on {extracted.final_url})"
             problems = [replace(problem, text=problem.text + seen_on) for problem in extracted.trace.problems]
-            latest.setdefault(extracted.trace.rule, problems)
+            latest[extracted.trace.rule] = problems
     return list({problem.kind: problem for problems in latest.values() for problem in problems}.values())
 
 

@@ -12,6 +12,8 @@ from feedscrape.items import Channel, Problem
 from feedscrape.markup.links import safe_address
 from feedscrape.store.state import Event, Health, Recent, SourceState
 
+ACTIVITY_DAYS = 30  # that are counted, and charted
+
 
 @dataclass(slots=True)
 class SourceReport:
@@ -25,7 +27,7 @@ class SourceReport:
     feeds: dict[str, str] = field(default_factory=dict)  # format: address; relative without a base address
     items: int = 0
     recent: list[Recent] = field(default_factory=list)
-    activity: dict[str, int] = field(default_factory=dict)  # ISO day: items, for the last 30 days or so
+    activity: dict[str, int] = field(default_factory=dict)  # ISO day: items, for about the last ACTIVITY_DAYS
     counts: dict[str, int] = field(default_factory=dict)  # extracted, failed, hidden: under the current config
     totals: dict[str, int] = field(default_factory=dict)
     merged: bool = False  # its items are those of other sources

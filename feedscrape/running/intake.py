@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime, timedelta
 
 from feedscrape.items import Entry
+from feedscrape.reporting.overview import ACTIVITY_DAYS
 from feedscrape.reporting.terminal import counted
 from feedscrape.running.context import Track
 from feedscrape.store.identity import Sighting, new_id, recognise, short_key, sightings
 from feedscrape.store.state import AddressState, Inherited, Progress, StoredItem
 
-ACTIVITY_DAYS = 30
 _ARRIVALS = 20  # kept, to judge what silence is unusual
 # These go empty through a stale selector far more often than through an edit.
 _NEVER_EMPTIED = ("title", "link")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from feedscrape import limits
+from feedscrape.config.models import DEFAULT_PAGES
 from feedscrape.fetching.wants import FetchError, Want
 from feedscrape.items import Listing, Page, Problem, ReadError
 from feedscrape.markup.addresses import canonical
@@ -12,7 +13,6 @@ from feedscrape.running.worker import JobError
 from feedscrape.store.identity import mark
 
 NO_LISTING = (FetchError, ReadError, JobError)
-_DEFAULT_PAGES = 3
 
 
 @dataclass(slots=True)
@@ -35,7 +35,7 @@ async def read_page(track: Track, page: Page, was: str | None = None) -> Listing
 async def follow(track: Track, listing: Listing, url: str, *, caught_up: bool) -> Followed:
     """Add further pages' entries to `listing`, up to a loop, `max_pages` or, if `caught_up`, items that we have."""
     records, followed = track.source.records, Followed()
-    pages_left = (records.max_pages if records else _DEFAULT_PAGES) - (not listing.parts)
+    pages_left = (records.max_pages if records else DEFAULT_PAGES) - (not listing.parts)
     visited = {canonical(url)}
 
     def onward(page: Listing) -> list[str]:

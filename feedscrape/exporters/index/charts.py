@@ -5,16 +5,16 @@ from datetime import date, timedelta
 
 from feedscrape.exporters.index.elements import day_name, tag
 from feedscrape.markup.parsing import Element
+from feedscrape.reporting.overview import ACTIVITY_DAYS
 from feedscrape.reporting.terminal import counted
 
-DAYS = 30
 _STEP, _HEIGHT = 10, 100  # of one day's column, in the drawing's units; the style sheet stretches it
 _LOWEST = 4  # so that one item shows beside hundreds
 
 
 def days_until(today: date) -> list[str]:
     """As ISO dates, oldest first."""
-    return [(today - timedelta(days=back)).isoformat() for back in reversed(range(DAYS))]
+    return [(today - timedelta(days=back)).isoformat() for back in reversed(range(ACTIVITY_DAYS))]
 
 
 def sparkline(activity: Mapping[str, int], days: Sequence[str]) -> Element:
@@ -44,6 +44,6 @@ def _bar(index: int, count: int, most: int) -> str:
 
 
 def _drawing(kind: str, counts: Sequence[int], *bars: Element | None) -> Element:
-    label = f"{counted(sum(counts), 'item')} in {DAYS} days"
-    box = f"0 0 {DAYS * _STEP} {_HEIGHT}"
+    label = f"{counted(sum(counts), 'item')} in {ACTIVITY_DAYS} days"
+    box = f"0 0 {ACTIVITY_DAYS * _STEP} {_HEIGHT}"
     return tag(f"svg.{kind}", *bars, viewBox=box, preserveAspectRatio="none", role="img", aria_label=label)

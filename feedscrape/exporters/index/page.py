@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
-from feedscrape.exporters.index.charts import DAYS, chart, days_until
+from feedscrape.exporters.index.charts import chart, days_until
 from feedscrape.exporters.index.elements import Child, day_name, sentence, tag, time_tag, with_code
 from feedscrape.exporters.index.sources import anchor, brief_row, item_row, outcome_table, source_row, title_of
 from feedscrape.markup.parsing import Element, outer_html
@@ -146,7 +146,7 @@ def _sum(counters: Iterable[Mapping[str, int]]) -> Counter[str]:
 def _activity(sources: Sequence[SourceReport], days: Sequence[str]) -> Element:
     activity = _sum(source.activity for source in sources)
     total = sum(activity[day] for day in days)
-    figure = tag("p.figure", tag("b", f"{total:,}"), f" item{'s' * (total != 1)} in {DAYS} days")
+    figure = tag("p.figure", tag("b", f"{total:,}"), f" item{'s' * (total != 1)} in {len(days)} days")
     outcomes = outcome_table(_sum(source.counts for source in sources), _sum(source.totals for source in sources))
     return _panel("Activity", figure, chart(activity, days), outcomes)
 
