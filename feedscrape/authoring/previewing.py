@@ -1,6 +1,7 @@
 """What `preview` does once it has its sources."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from feedscrape.authoring import showing
@@ -16,6 +17,8 @@ from feedscrape.reporting.logs import hide_secrets
 from feedscrape.reporting.terminal import say, warn
 from feedscrape.running.context import Run
 from feedscrape.running.paging import listing_want
+
+_AROUND_MATCH = 100  # characters of a long line, on each side
 
 
 async def preview(run: Run, sources: Sequence[Source], articles: int | None, html: Path | None) -> Trial:
@@ -63,7 +66,18 @@ async def show_source(run: Run, source: Source, wanted: str | None) -> int:
             continue
         text = replace_secrets(decode(page), source.secrets).replace("\r\n", "\n").expandtabs(4)
         if wanted:
-            say("\n".join(showing.matches(text, wanted)) or "No line of the page holds that text.")
+            say("\n".join(matches(text, wanted)) or "No line of the page holds that text.")
         else:
             say(text.removesuffix("\n"))
     return status
+
+
+def matches(text: str, wanted: str) -> Iterator[str]:
+    """The numbered lines that hold `wanted` in any letter case; of a long line, the part around each match."""
+    pattern = re.compile(re.escape(wanted), re.IGNORECASE)
+    for number, line in enumerate(text.split("\n"), 1):
+        shown = 0
+        for match in pattern.finditer(line):
+            if match.end() > shown or not shown:
+                start, shown = max(0, match.start() - _AROUND_MATCH), match.end() + _AROUND_MATCH
+                yield f"{number}: {'…' * (start > 0)}{line[start:shown].strip()}{'…' * (shown < len(line))}"

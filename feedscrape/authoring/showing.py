@@ -1,8 +1,7 @@
 """A trial, as tables and as JSON."""
 
 import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -17,7 +16,6 @@ from feedscrape.reporting.terminal import counted, shorten, table
 from feedscrape.running.exporting import channel_of
 
 _ROWS = 100
-_AROUND_MATCH = 100  # characters of a long line, on each side
 
 
 def print_json(value: Any) -> None:
@@ -105,14 +103,3 @@ def json_feed(trial: Trial) -> dict[str, Any]:
     feed = {"version": VERSION, "title": channel_of(trial.track).title, "items": items, "_feedscrape": own}
     redacted: dict[str, Any] = cleaned(feed, trial.track.redact)
     return redacted
-
-
-def matches(text: str, wanted: str) -> Iterator[str]:
-    """The numbered lines that hold `wanted` in any letter case; of a long line, the part around each match."""
-    pattern = re.compile(re.escape(wanted), re.IGNORECASE)
-    for number, line in enumerate(text.split("\n"), 1):
-        shown = 0
-        for match in pattern.finditer(line):
-            if match.end() > shown or not shown:
-                start, shown = max(0, match.start() - _AROUND_MATCH), match.end() + _AROUND_MATCH
-                yield f"{number}: {'…' * (start > 0)}{line[start:shown].strip()}{'…' * (shown < len(line))}"

@@ -139,7 +139,22 @@ class OnStore(Base):
         return Shard.parse(opts.shard)
 
 
-def count(text: str) -> int:
+class Lister(OnStore):
+    """A command that lists what is stored."""
+
+    requires_crawler_process = False
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--limit", type=_count, default=100, help="how many to list (default: 100; 0: all)")
+        parser.add_argument("--json", action="store_true", help="one JSON object a line")
+
+
+def add_articles_option(parser: argparse.ArgumentParser, purpose: str, default: int | None = None) -> None:
+    parser.add_argument("--articles", type=_count, default=default, metavar="N", help=purpose)
+
+
+def _count(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError("must be a whole number")
     return int(text)

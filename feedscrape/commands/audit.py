@@ -16,13 +16,7 @@ class Command(base.Base):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument(
-            "--articles",
-            type=base.count,
-            default=_ARTICLES,
-            metavar="N",
-            help=f"how many to try for each source (default: {_ARTICLES}; 0: all)",
-        )
+        base.add_articles_option(parser, f"how many to try for each source (default: {_ARTICLES}; 0: all)", _ARTICLES)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> int:
         from feedscrape.authoring import auditing, choosing, opml

@@ -6,17 +6,11 @@ from feedscrape.cli import base
 from feedscrape.reporting.terminal import say, table
 
 
-class Command(base.OnStore):
+class Command(base.Lister):
     """Show the latest events, oldest first, with times in UTC."""
 
     usage = "[NAME]"
     arguments = (0, 1)
-    requires_crawler_process = False
-
-    def add_options(self, parser: argparse.ArgumentParser) -> None:
-        super().add_options(parser)
-        parser.add_argument("--limit", type=base.count, default=100, help="how many to list (default: 100; 0: all)")
-        parser.add_argument("--json", action="store_true", help="one JSON object a line")
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> int:
         from feedscrape.running.session import read_store

@@ -27,11 +27,8 @@ class Command(base.Base):
         parser.add_argument("--html", type=Path, metavar="FILE", help="write a page with the source beside the items")
         parser.add_argument("--source", action="store_true", help="print the page as it was fetched")
         parser.add_argument("--find", metavar="TEXT", help="print the lines of the page that hold TEXT, in any case")
-        parser.add_argument(
-            "--articles",
-            type=base.count,
-            metavar="N",
-            help=f"fetch only the newest N articles (default: {_ARTICLES}, or all with --json; 0: all)",
+        base.add_articles_option(
+            parser, f"fetch only the newest N articles (default: {_ARTICLES}, or all with --json; 0: all)"
         )
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> int:

@@ -15,13 +15,7 @@ class Command(base.Base):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.add_argument(
-            "--articles",
-            type=base.count,
-            default=_ARTICLES,
-            metavar="N",
-            help=f"save only the newest N articles (default: {_ARTICLES}; 0: all)",
-        )
+        base.add_articles_option(parser, f"save only the newest N articles (default: {_ARTICLES}; 0: all)", _ARTICLES)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> int:
         from feedscrape.authoring.saving import take_snapshot

@@ -1,7 +1,7 @@
 import json
 
 from feedscrape.authoring.choosing import pointed_at
-from feedscrape.authoring.showing import matches
+from feedscrape.authoring.previewing import matches
 from feedscrape.config.models import Source
 from feedscrape.markup.parsing import parse_html
 from tests.pages import article, listing, publish, rss, story
