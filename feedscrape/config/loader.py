@@ -39,6 +39,9 @@ class Broken:
     secrets: Secrets = field(default_factory=dict)
 
 
+Configs = Mapping[str, Source | Broken]  # by name
+
+
 class Catalog:
     """The YAML files of one folder."""
 

@@ -6,11 +6,12 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
 from feedscrape import __version__
-from feedscrape.config.loader import Broken
+from feedscrape.config.loader import Broken, Configs
 from feedscrape.config.models import Source
 from feedscrape.digests import digest
 from feedscrape.items import Problem
-from feedscrape.reporting.delivery import Configs, deliver, failure_targets, keep_followers, queue_digests
+from feedscrape.reporting.delivery import deliver
+from feedscrape.reporting.followers import failure_targets, keep_followers, queue_digests
 from feedscrape.reporting.health import judge_silence
 from feedscrape.reporting.notifications import failure_messages
 from feedscrape.reporting.overview import Overview, report

@@ -1,11 +1,10 @@
 """Splitting sources between machines."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from feedscrape.config.loader import Broken
+from feedscrape.config.loader import Broken, Configs
 from feedscrape.config.models import Source
 from feedscrape.digests import digest
 from feedscrape.markup.addresses import host_of
@@ -30,7 +29,7 @@ class Shard:
     def suffix(self) -> str:
         return f"-{self.number}-of-{self.count}" if self.count > 1 else ""
 
-    def select(self, configs: Mapping[str, Source | Broken]) -> dict[str, Source | Broken]:
+    def select(self, configs: Configs) -> dict[str, Source | Broken]:
         """Sources that share a site stay together, so that it is not crowded; so do a merge and its members."""
         if self.count == 1:
             return dict(configs)

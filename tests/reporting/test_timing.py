@@ -10,7 +10,8 @@ import pytest
 from feedscrape.config.models import Source
 from feedscrape.items import Problem
 from feedscrape.project import Project
-from feedscrape.reporting.delivery import deliver, queue_digests
+from feedscrape.reporting.delivery import deliver
+from feedscrape.reporting.followers import queue_digests
 from feedscrape.reporting.notifications import addressed
 from feedscrape.reporting.standing import update_standing
 from feedscrape.store.state import SourceState
