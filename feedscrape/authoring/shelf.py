@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from feedscrape.authoring import naming
@@ -13,7 +14,7 @@ from feedscrape.authoring.tokens import Guarded, guard
 from feedscrape.authoring.writing import ADDED_FROM, config_text
 from feedscrape.config.documents import read_document
 from feedscrape.config.errors import ConfigError
-from feedscrape.config.loader import Catalog, source_name
+from feedscrape.config.loader import Catalog
 from feedscrape.config.schema import update_schema
 from feedscrape.config.secrets import VARIABLE, redact
 from feedscrape.markup.addresses import canonical
@@ -31,12 +32,13 @@ class Added:
 class Shelf:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._taken = {name.lower() for name in Catalog(folder).all_names}
+        catalog = Catalog(folder)
+        self._taken = {name.lower() for name in catalog.all_names}
         self._holders: dict[str, str] = {}
         self._ready = False
-        for path in sorted(folder.glob("[!_.]*.[yY]*[lL]")):
-            for key in _keys_in(path):
-                self._holders.setdefault(key, source_name(path.name))
+        for name in catalog.names:
+            for key in chain.from_iterable(map(_keys_in, catalog.paths(name))):
+                self._holders.setdefault(key, name)
 
     def holder(self, address: str) -> str | None:
         """The source that has this address, or was added from it."""

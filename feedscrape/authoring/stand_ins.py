@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from feedscrape.config.documents import Node, read_document
 from feedscrape.config.errors import ConfigError
-from feedscrape.config.loader import READ_ENVIRONMENT
+from feedscrape.config.loader import READ_ENVIRONMENT, Catalog
 from feedscrape.config.models import Source
 from feedscrape.config.secrets import VARIABLE, Secrets, combined
 
@@ -21,7 +21,8 @@ _VALUE_IN_SECRET = re.compile(r"(?:=|^(?:Bearer|Basic|Token) )([^&;#\s]+)", re.I
 def stand_ins(records: Path) -> dict[str, str]:
     """For each variable that the configs read, a value of the kind that its place needs."""
     values: dict[str, str] = {}
-    for path in sorted(records.glob("*.[yY]*[lL]")):
+    catalog = Catalog(records)
+    for path in (path for name in catalog.all_names for path in catalog.paths(name)):
         with suppress(ConfigError, OSError):  # the loader reports it
             document = read_document(path, path.name) if b"$" in path.read_bytes() else Node({}, "", 1)
             for section in READ_ENVIRONMENT:

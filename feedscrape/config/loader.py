@@ -63,6 +63,10 @@ class Catalog:
         """With the files that are no sources."""
         return list(self._files)
 
+    def paths(self, name: str) -> list[Path]:
+        """More than one if both `.yaml` and `.yml` exist, which is a mistake."""
+        return [self.folder / file for file in self._files[name]]
+
     def load_all(self, names: Iterable[str] | None = None) -> dict[str, Source | Broken]:
         """The named sources (default: all), and the members of those that merge."""
         loaded: dict[str, Source | Broken] = {}

@@ -89,6 +89,12 @@ def test_a_login_and_a_token_go_to_the_environment(project, site):
     assert url == f"http://ann:sesame77@{site.address}/feed.xml?key={TOKEN}&page=1"
 
 
+def test_a_file_that_is_no_config_does_not_hold_an_address(project, site):
+    url = publish(site, 1)
+    project.write("news.yaml.original", f"url: {url}")
+    assert project.run("add", url).stdout.startswith("Wrote records/")
+
+
 def test_an_opml_import_can_be_repeated(project, site):
     site.pages["/feed"] = rss(story(1))
     site.pages["/old"] = redirect("/feed?moved", 301)
