@@ -125,9 +125,10 @@ def test_default_fulltext_options_do_not_turn_it_on(project, defaults, own, enab
     assert (fulltext.enabled, fulltext.on_failure) == (enabled, "drop")
 
 
-def test_default_headers_may_not_go_to_every_site(project):
-    project.write("_defaults", "http:\n  headers:\n    Accept-Language: de\n    Cookie: id=1")
-    assert load(project, URL).error.startswith("records/_defaults.yaml:4: `Cookie` would be sent to every site")
+@pytest.mark.parametrize("name", ["Cookie", "User-Agent-Key"])
+def test_default_headers_may_not_go_to_every_site(project, name):
+    project.write("_defaults", f"http:\n  headers:\n    Accept-Language: de\n    {name}: id=1")
+    assert load(project, URL).error.startswith(f"records/_defaults.yaml:4: `{name}` would be sent to every site")
 
 
 def test_a_broken_source_still_knows_whom_to_tell(project):

@@ -6,6 +6,7 @@ from feedscrape.config.documents import Node
 from feedscrape.config.errors import ConfigError
 from feedscrape.config.models import Condition, Source
 from feedscrape.config.values import suggest
+from feedscrape.fetching.options import is_harmless
 
 
 def check_defaults(node: Node) -> None:
@@ -14,7 +15,7 @@ def check_defaults(node: Node) -> None:
             raise found.error(f"`{key}` cannot be a default; put it in a source's own file")
     headers = node.get("http", "headers")
     for name, header in headers.value.items() if headers and isinstance(headers.value, dict) else ():
-        if not name.lower().startswith(("user-agent", "referer", "accept")):
+        if not is_harmless(name):
             raise header.error(f"`{name}` would be sent to every site; put it under `http.hosts.HOST.headers`")
 
 
