@@ -49,6 +49,8 @@ class Project:
         base_url = text("BASE_URL")
         if base_url and not base_url.startswith(("http://", "https://")):
             raise Fatal("FEEDSCRAPE_BASE_URL must begin with http:// or https://")
+        if not (timeout := number("TIMEOUT")) > 0:
+            raise Fatal("FEEDSCRAPE_TIMEOUT must be a number of seconds above 0")
         return cls(
             root=root,
             output=root / Path(text("OUTPUT_DIR")).expanduser(),
@@ -58,7 +60,7 @@ class Project:
             rules_repo=text("RULES_REPO"),
             rules_refresh_hours=number("RULES_REFRESH_HOURS"),
             smtp_url=text("SMTP_URL"),
-            timeout=number("TIMEOUT"),
+            timeout=timeout,
         )
 
 

@@ -147,3 +147,8 @@ def test_secrets_are_read_from_the_environment_and_kept_out_of_text(project):
     assert public_address(address, source.secrets) == "https://pod.example/"
     assert repeated_in([b"https://cdn.example/1.mp3?k=opensesame"], source.secrets) == {"opensesame": "${FEED}"}
     assert repeated_in([b"https://pod.example/u/feed says opensesame"], source.secrets) == {}
+
+
+@pytest.mark.parametrize("seconds", ["0", "-5"])
+def test_a_timeout_that_no_request_could_meet_is_refused(project, seconds):
+    assert "FEEDSCRAPE_TIMEOUT must be" in project.crawl(status=2, env={"FEEDSCRAPE_TIMEOUT": seconds}).stderr
