@@ -9,6 +9,7 @@ from pathlib import Path
 from feedscrape.authoring import showing, snapshots
 from feedscrape.authoring.changes import changes
 from feedscrape.authoring.choosing import NO_ADDRESS, path_of
+from feedscrape.authoring.hints import field_hints, rule_file_hints
 from feedscrape.authoring.stand_ins import stand_ins
 from feedscrape.config.loader import Broken, Catalog, source_name
 from feedscrape.config.models import Source
@@ -32,8 +33,9 @@ async def validate(run: Run, only: Sequence[str]) -> int:
     folders = {source_name(path.name): path for path in sorted((records / snapshots.FOLDER).glob("[!.]*/"))}
     for name in () if only else sorted(folders.keys() - configs.keys()):
         errors.append(f"records/{snapshots.FOLDER}/{name}/ belongs to no source; rename or delete it")
-    for error in errors:
-        warn(error)
+    hints = [hint for config in configs.values() if isinstance(config, Source) for hint in field_hints(config)]
+    for line in (*errors, *dict.fromkeys(hints), *rule_file_hints(records)):
+        warn(line)
     names = [name for name in only or configs if name in folders and isinstance(configs[name], Source)]
     changed = [name for name in names if not await _replays_alike(run, name, folders[name], usual)]
 

@@ -32,7 +32,7 @@ class Command(base.Base):
         )
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> int:
-        from feedscrape.authoring import previewing, showing
+        from feedscrape.authoring import hints, previewing, showing
         from feedscrape.config.loader import Broken
         from feedscrape.running.context import Run
 
@@ -58,7 +58,7 @@ class Command(base.Base):
             previewing.show(trial)
         if opts.html:
             (warn if opts.json else say)(f"Wrote {opts.html}")
-        for line in showing.problem_lines(trial):
+        for line in (*showing.problem_lines(trial), *hints.field_hints(source)):
             warn(line)
         return int(trial.state == "failed")
 

@@ -57,6 +57,11 @@ def guess_keys(records: Sequence[Flat]) -> dict[str, list[tuple[str, ...]]]:
     return guesses
 
 
+def field_called(name: str) -> str | None:
+    """The item field that commonly goes by this name, as `published` does by `date`."""
+    return next((field for field, ranks in _RANKS.items() if _folded(name) in ranks), None)
+
+
 def list_merit(records: Sequence[Flat], count: int) -> float:
     """How much a list of `count` records, of which these are the first, looks like a page's entries."""
     guesses = guess_keys(records)
@@ -92,9 +97,13 @@ def _shaped(field: str, key: tuple[str, ...], texts: list[str]) -> list[str]:
     return [html_to_text(text) for text in texts] if key[-1] in ("rendered", "html") and field == "title" else texts
 
 
+def _folded(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
 @lru_cache(maxsize=16384)
 def _rank(field: str, key: tuple[str, ...]) -> float | None:
-    names = [re.sub(r"[\W_]", "", part.lower()) for part in key]
+    names = [_folded(part) for part in key]
     depth = 0
     while len(names) > 1 and names[0] in _WRAPPERS:
         names, depth = names[1:], depth + 1
