@@ -30,7 +30,7 @@ def rule_file_hints(records: Path) -> Iterator[str]:
     """For rule files that no host's name leads to."""
     for path in sorted((records / "rules").glob("*")):
         if path.is_file() and (meant := _meant_name(path.name)) != path.name:
-            yield f"hint: {OWN}/{path.name} is not used under that name; did you mean {meant}?"
+            yield f"hint: {OWN}/{path.name} seems misnamed; did you mean {meant}?"
 
 
 def _meant_name(file: str) -> str:

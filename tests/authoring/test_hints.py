@@ -41,7 +41,7 @@ def test_an_extra_field_named_like_an_unset_item_field_gets_a_hint(names, meant)
 def test_a_misnamed_rule_file_gets_a_hint(project, file, meant):
     project.write(f"rules/{file}.tmp", "body: //main").rename(project.records / "rules" / file)
     [hint] = rule_file_hints(project.records)
-    assert hint == f"hint: records/rules/{file} is not used under that name; did you mean {meant}?"
+    assert hint == f"hint: records/rules/{file} seems misnamed; did you mean {meant}?"
 
 
 def test_good_names_and_other_files_get_none(project):
