@@ -1,7 +1,11 @@
+from urllib.parse import urljoin
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from feedscrape.items import Page
-from feedscrape.markup.addresses import canonical
+from feedscrape.markup.addresses import absolute, canonical
 from feedscrape.markup.parsing import (
     decode,
     html_to_text,
@@ -51,3 +55,13 @@ def test_removing_many_elements_keeps_the_text_between_them(order):
     body = parse_fragment("<i>x</i>1<i><i>x</i>x</i>2<b>3</b>4" + "<i>x</i>5" * 20_000)
     remove_all(order(body.findall(".//i")))
     assert inner_html(body) == "12<b>3</b>4" + "5" * 20_000
+
+
+@given(
+    st.sampled_from(
+        ["https://a.example", "http://a.example:81/b/?c#d", "https://u:p@a.example/", "HTTP://A.example/b"]
+    ),
+    st.text("/.ab?#;%=", max_size=8),
+)
+def test_an_address_from_the_root_resolves_as_the_standard_library_has_it(base, rest):
+    assert absolute(f"/{rest}", base) == urljoin(base, f"/{rest}")

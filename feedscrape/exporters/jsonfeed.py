@@ -5,6 +5,8 @@ from datetime import datetime
 from html import escape
 from typing import Any
 
+from pydantic_core import to_json
+
 from feedscrape.items import Channel, Enclosure, Feed, Item
 from feedscrape.markup.parsing import html_to_text
 
@@ -27,10 +29,9 @@ def write(feed: Feed) -> bytes:
         language=channel.language,
         _feedscrape=_present(extensions=channel.extensions),
     )
-    # One item a line reads and compares well, and `indent` would rule out the fast encoder.
-    items = ",\n".join(json.dumps(item_json(item), ensure_ascii=False) for item in feed.items)
-    text = f'{json.dumps(document, ensure_ascii=False)[:-1]}, "items": [\n{items}\n]}}\n'
-    return text.encode("utf-8", "backslashreplace")
+    # One item a line reads and compares well.
+    items = b",\n".join(to_json(item_json(item)) for item in feed.items)
+    return b'%s,"items":[\n%s\n]}\n' % (to_json(document)[:-1], items)
 
 
 def item_json(item: Item) -> Object:

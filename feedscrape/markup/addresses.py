@@ -8,12 +8,16 @@ if TYPE_CHECKING:
     from feedscrape.markup.parsing import Element
 
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid|_hs(?:enc|mi))(?:=|$)", re.I)
+_ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)", re.ASCII)
+_FROM_ROOT = re.compile(r"(?:/[\w%~,+=@-][\w%~,+=@.-]*+)++/?(?:\?[!-\"$-~]+)?", re.ASCII)
 
 
 def absolute(address: str | None, base: str) -> str | None:
     """Resolve an address as a browser would; None if it is empty or malformed."""
     if not address or not (address := address.strip()):
         return None
+    if _FROM_ROOT.fullmatch(address) and (origin := _ORIGIN.match(base)):
+        return origin[0] + address  # the commonest kind, and a tenth of the time
     try:
         return urljoin(base, address)
     except ValueError:
@@ -32,8 +36,8 @@ def destination(address: str | None, base: str) -> str | None:
 
 
 def base_of(root: "Element", url: str) -> str:
-    declared = root.find(".//base[@href]")
-    return destination(None if declared is None else declared.get("href"), url) or url
+    declared = (address for node in root.iter("base") if (address := node.get("href")) is not None)
+    return destination(next(declared, None), url) or url
 
 
 def host_of(address: str) -> str:

@@ -10,6 +10,7 @@ from html import escape
 from urllib.parse import unquote
 
 import nh3
+from lxml import etree
 
 from feedscrape.markup.embeds import is_player, is_speck, settle_embeds
 from feedscrape.markup.links import LINK_SCHEMES, resolved, rewrite_addresses, safe_address
@@ -97,7 +98,8 @@ def sanitize(html: str, base: str | None, *, clean: bool = False, images: bool =
         root = parse_fragment(html)
         _edit(root, base, clean=clean, images=images, local=local)
         safe = _cleaner(clean, images, local).clean(edited := inner_html(root))
-        safe = _BLANK_START.sub(r"\1", printable(safe)).strip(" \t\n")
+        # The parsed text is printable, so only a reference that libxml2 left alone could make it otherwise.
+        safe = _BLANK_START.sub(r"\1", printable(safe) if "&#" in edited else safe).strip(" \t\n")
         # Where both parsers built the same tree and nh3 took no element away, another pass would change nothing.
         if safe == html or (not clean and _TAG_NAME.findall(safe) == _TAG_NAME.findall(edited)):
             return safe
@@ -166,7 +168,9 @@ def _keep_anchors(root: Element) -> set[str]:
     wanted = {href for link in root.iter("a") if (href := link.get("href", "")).startswith("#")}
     wanted_names = {unquote(href[1:]) for href in wanted}
     present = set()
-    for node in root.iter():
+    if not wanted:
+        etree.strip_attributes(root, "id", "name")
+    for node in root.iter() if wanted else ():
         for attribute in ("id", "name") if node.tag == "a" else ("id",):
             if (name := node.get(attribute)) in wanted_names:
                 present.add(name)
