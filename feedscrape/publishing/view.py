@@ -25,13 +25,13 @@ class View:
     item: Item
     verdict: Verdict
     reason: str  # why it is not shown
-    # Which items a feed has room for does not depend on articles' dates, or all would be fetched to find out.
-    sort_at: float
+    sort_at: float  # decides which items a feed has room for; not by articles' dates, or all would have to be fetched
     order_at: float  # its place among them
     review_at: float | None  # when time alone may change the verdict
 
 
-def view(stored: StoredItem, source: Source, now: datetime) -> View:
+def view(stored: StoredItem, source: Source, now: datetime, *, judged: bool = False) -> View:
+    """`judged` takes the stored verdict as it is, which spares running the filters on the whole text again."""
     item = _merged(stored, source)
     sorted_by = stored.first_seen if stored.postdated else stored.entry.published or stored.first_seen
     ordered_by = sorted_by if stored.entry.published else min(item.published, stored.first_seen)
@@ -51,7 +51,8 @@ def view(stored: StoredItem, source: Source, now: datetime) -> View:
         places = places[0] + places[1] * _TIE_BREAK, places[1]
     if stored.verdict == "expired" or (expires and expires <= now):
         return View(item, "expired", "older than `history`", *places, None)
-    return View(item, *_verdict(item, stored, source, override, now), *places, review_at)
+    verdict, reason = (stored.verdict, "") if judged else _verdict(item, stored, source, override, now)
+    return View(item, verdict, reason, *places, review_at)
 
 
 def has_page(stored: StoredItem, source: Source) -> bool:

@@ -133,7 +133,6 @@ class Crawl:
         members = [self._known[name] for name in track.source.merge if name in self._known]
         with _contained(track):
             prepare(track)
-            # A member whose config is broken cannot be viewed, so its items stay as the merge has them.
             broken = [self._broken[name] for name in track.source.merge if name in self._broken]
             follow_members(track, members, broken)
             read_members(track, members)

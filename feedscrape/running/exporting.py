@@ -57,7 +57,7 @@ def channel_of(track: Track) -> Channel:
 
 def _published(track: Track, window: Sequence[StoredItem]) -> list[Item]:
     shown = [stored for stored in window if stored.verdict == "shown"]
-    views = [view(stored, track.source, track.run.started) for stored in shown]
+    views = [view(stored, track.source, track.run.started, judged=True) for stored in shown]
     for stored, seen in zip(shown, views, strict=True):
         seen.item.restore = restore_notes(stored, seen.item)
     if views and (len(shown) == track.capacity or track.state.cut_off):

@@ -46,7 +46,7 @@ def _each_article_once(members: Sequence[Track]) -> list[tuple[Item, bool]]:
     for member in members:
         pending = {key for key, (_, announce) in member.run.store.items.fresh(member.name).items() if announce}
         shown = [stored for stored in member.window() if stored.verdict == "shown"]
-        items = [view(stored, member.source, member.run.started).item for stored in shown]
+        items = [view(stored, member.source, member.run.started, judged=True).item for stored in shown]
         links = Counter(canonical(item.link) for item in items if item.link)
         for stored, item in zip(shown, items, strict=True):
             link = canonical(item.link) if item.link and stored.entry.link and not stored.shared_link else None
