@@ -107,7 +107,7 @@ class Closing:
             changes = update_standing(state, self._run.notices, self._run.started)
             self.lines += [f"notice: {problem}" for problem in changes.to_print]
             with store.transaction():
-                store.save_note("notices", encode(state))
+                store.save_note("notices", encode(state).decode())
 
     def write_index(self, stem: str) -> None:
         run = self._run

@@ -1,4 +1,7 @@
-"""Stored dataclasses to JSON and back."""
+"""Stored dataclasses to JSON and back.
+
+Queries cast between these bytes and SQLite's text, since making a `str` of an article costs more than parsing it.
+"""
 
 from functools import cache
 from typing import Any, TypeVar
@@ -15,12 +18,12 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def encode(value: object) -> str:
+def encode(value: object) -> bytes:
     kind: type = type(value)
-    return _adapter(kind).dump_json(value).decode()
+    return _adapter(kind).dump_json(value)
 
 
-def decode(kind: type[T], text: str) -> T:
+def decode(kind: type[T], text: str | bytes) -> T:
     key: type = kind
     try:
         value: T = _adapter(key).validate_json(text)

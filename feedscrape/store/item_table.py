@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from feedscrape.store.coding import decode, encode
 from feedscrape.store.state import Marks, StoredItem
 
+_DATA = "CAST(data AS BLOB)"
 _IN = "IN (SELECT value FROM json_each(?))"
 _NEWEST_FIRST = "ORDER BY sort_at DESC, first_seen DESC, position"
 _BATCH = 500  # rows in memory at once when going through a whole source
@@ -18,7 +19,7 @@ class ItemTable:
 
     def save(self, item: StoredItem) -> None:
         self._connection.execute(
-            "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+            "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT)) ON CONFLICT DO UPDATE SET"
             " (own, link, label, body, listed_by, verdict, sort_at, review_at, data)"
             " = (excluded.own, excluded.link, excluded.label, excluded.body, excluded.listed_by,"
             " excluded.verdict, excluded.sort_at, excluded.review_at, excluded.data)",
@@ -46,7 +47,7 @@ class ItemTable:
         ):
             rows.update(row for (row,) in self._rows("rowid", source, f"{column} {_IN}", _array(values)))
         found = self._connection.execute(
-            f"SELECT data FROM items WHERE rowid {_IN} ORDER BY rowid DESC", [_array(rows)]
+            f"SELECT {_DATA} FROM items WHERE rowid {_IN} ORDER BY rowid DESC", [_array(rows)]
         )
         return [decode(StoredItem, data) for (data,) in found]
 
@@ -102,7 +103,7 @@ class ItemTable:
         """All of a source's items, newest first. They may be saved meanwhile."""
         rows = [row for (row,) in self._rows("rowid", source, f"1 {_NEWEST_FIRST}")]
         for start in range(0, len(rows), _BATCH):
-            query = f"SELECT data FROM items WHERE rowid {_IN} {_NEWEST_FIRST}"
+            query = f"SELECT {_DATA} FROM items WHERE rowid {_IN} {_NEWEST_FIRST}"
             for (data,) in self._connection.execute(query, [_array(rows[start : start + _BATCH])]).fetchall():
                 yield decode(StoredItem, data)
 
@@ -111,7 +112,7 @@ class ItemTable:
         return self._connection.execute(query, (source, *values))
 
     def _select(self, source: str, condition: str, *values: object) -> Iterator[StoredItem]:
-        return (decode(StoredItem, data) for (data,) in self._rows("data", source, condition, *values))
+        return (decode(StoredItem, data) for (data,) in self._rows(_DATA, source, condition, *values))
 
 
 def _label(marks: Marks) -> str:

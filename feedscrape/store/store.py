@@ -36,7 +36,7 @@ class Store:
         return decode(SourceState, row[0]) if row else None
 
     def save_state(self, name: str, state: SourceState) -> None:
-        query = "INSERT INTO sources VALUES (?, ?) ON CONFLICT DO UPDATE SET state = excluded.state"
+        query = "INSERT INTO sources VALUES (?, CAST(? AS TEXT)) ON CONFLICT DO UPDATE SET state = excluded.state"
         self._connection.execute(query, [name, encode(state)])
 
     def note(self, key: str) -> str | None:
@@ -70,7 +70,7 @@ class Store:
             )
 
     def queue(self, message: Message) -> None:
-        self._connection.execute("INSERT INTO outbox (message) VALUES (?)", [encode(message)])
+        self._connection.execute("INSERT INTO outbox (message) VALUES (CAST(? AS TEXT))", [encode(message)])
 
     def outbox(self) -> list[Message]:
         """Oldest first, but those that were refused go last, so that they hold up no others."""
