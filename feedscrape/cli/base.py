@@ -106,9 +106,11 @@ class Base(scrapy.commands.ScrapyCommand):
         """Do `work` with `run.transport` on Scrapy's downloader. Once per command."""
         assert self.crawler_process is not None
         crawler = self.crawler_process.create_crawler("feeds")
-        self.crawler_process.crawl(crawler, run=run, work=work, interrupt=interrupt)
         # Scrapy builds a record for every response and item, and leaves it to the handler to discard.
-        logging.getLogger("scrapy").setLevel(crawler.settings["LOG_LEVEL"])
+        crawler.settings["LOG_LEVELS"] = {"scrapy": crawler.settings["LOG_LEVEL"]} | crawler.settings.getdict(
+            "LOG_LEVELS"
+        )
+        self.crawler_process.crawl(crawler, run=run, work=work, interrupt=interrupt)
         self.crawler_process.start()
         task = getattr(crawler.spider, "task", None)
         if task is None or not task.done() or task.cancelled():

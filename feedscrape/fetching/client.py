@@ -19,15 +19,13 @@ from feedscrape.fetching.options import proxy_for
 from feedscrape.fetching.targets import Target
 from feedscrape.fetching.wants import Answer, FetchError
 
-DEFAULT_TIMEOUT = 20  # seconds
-
 
 class Client:
     """Reads FEEDSCRAPE_TIMEOUT, USER_AGENT and CONCURRENT_REQUESTS_PER_DOMAIN."""
 
     def __init__(self, crawler: Crawler, holds: MutableMapping[str, datetime]) -> None:
         settings = crawler.settings
-        self.timeout = settings.getfloat("FEEDSCRAPE_TIMEOUT") or DEFAULT_TIMEOUT
+        self.timeout = settings.getfloat("FEEDSCRAPE_TIMEOUT")
         self.user_agent: str = settings["USER_AGENT"]
         self.manners = Manners(settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"), holds)
         self._crawler = crawler
@@ -66,7 +64,7 @@ class Client:
             method="POST" if body else "GET",
             headers={"User-Agent": self.user_agent} | headers,
             body=body,
-            meta={"transfer": transfer, "download_slot": host, **meta},
+            meta={"transfer": transfer, "download_slot": host, "verbatim_url": True, **meta},
         )
         async with self.manners.turn(host, delay):
             answer = await self._download(request)

@@ -82,7 +82,7 @@ def main():
             return
             yield
 
-    quiet = {"LOG_LEVEL": "WARNING", "EXTENSIONS_BASE": {}}
+    quiet = {"LOG_LEVEL": "WARNING", "EXTENSIONS_BASE": {}, "FEEDSCRAPE_TIMEOUT": 20}
     process = AsyncCrawlerProcess({name: getattr(settings, name) for name in settings.__all__} | quiet)
     process.crawl(Serving)
     process.start()
