@@ -12,6 +12,8 @@ from typing import Any, Literal
 Method = Literal["fields", "rule", "auto", "manual"]
 Status = Literal["done", "processing", "failed"]
 
+COMMUNITY = "community"  # the folder that the community's rule files are said to be in
+
 
 @dataclass(slots=True)
 class Page:
@@ -117,7 +119,7 @@ class Article:
     image: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Hints:
     """What a crawl knows about an article before reading its page."""
 
@@ -127,6 +129,7 @@ class Hints:
     language: str | None = None
     repeated: frozenset[int] = frozenset()  # `Extraction.blocks` values found in several of the source's articles
     now: datetime | None = None  # for dates such as "yesterday"; default: the clock
+    known: frozenset[str] = frozenset()  # of `author` and `published`, those that the item has: they are not looked for
 
 
 @dataclass(slots=True)
@@ -148,6 +151,12 @@ class Trace:
     steps: list[Step] = field(default_factory=list)
     fell_back: bool = False  # a content rule exists, but automatic extraction gave the content
     problems: list[Problem] = field(default_factory=list)  # stale content rules, broken rule files
+
+    @property
+    def community_file(self) -> str | None:
+        """The name of `rule` in the community's set, if it is one of those."""
+        folder, _, name = (self.rule or "").partition("/")
+        return name if folder == COMMUNITY else None
 
 
 @dataclass(slots=True)

@@ -34,6 +34,7 @@ def extraction(html, title=TITLE, **hints):
         ('<p>Un instant, s’il vous plaît.</p><form id="challenge-form"></form>', "challenge"),
         (page(body=f'{TEASER}<div class="paywall"><a href="/buy">Subscribe to continue reading</a></div>'), "paywall"),
         (page(body=TEASER, head=PAID % 900), "paywall"),
+        (page(body=TEASER + PAID % 900), "paywall"),
     ],
 )
 def test_a_wall_is_named(html, cause):

@@ -123,6 +123,19 @@ def test_items_events_and_refetch(project, site):
     assert "later correction" in project.items("news")[0]["content_html"]
 
 
+def test_refetch_reads_the_author_and_date_that_a_run_had_no_need_of(project, site):
+    project.write("news", f"url: {publish(site, 1)}\nfulltext: true")
+    head = '<meta name="author" content="Ann Lee"><meta property="article:published_time" content="2020-01-01T09:00Z">'
+    site.pages |= {"/feed.xml": rss(story(1, author="Feed Desk")), "/1.html": article(1, head=head)}
+    project.crawl()
+    assert project.items("news")[0]["authors"] == [{"name": "Feed Desk"}]
+    project.run("refetch", "news", "--overwrite", "author,published")
+    project.write("news", f"url: {site.url('/feed.xml')}\nfulltext: {{exclude: aside}}")  # extracts again
+    project.crawl()
+    [item] = project.items("news")
+    assert (item["authors"], item["date_published"][:10]) == ([{"name": "Ann Lee"}], "2020-01-01")
+
+
 @pytest.mark.parametrize(
     ("args", "words"),
     [

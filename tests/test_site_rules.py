@@ -2,6 +2,7 @@ import json
 import pickle
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -45,7 +46,8 @@ def library(tmp_path):
 
 def extract(library=None, html=PAGE, url=URL, **fulltext):
     source = Source(url="https://news.example/feed", fulltext=fulltext or True)
-    return extract_page(Page(url, html.encode()), source, library or RuleLibrary(None, None), Hints())
+    this_run = replace(library) if library else RuleLibrary(None, None)
+    return extract_page(Page(url, html.encode()), source, this_run, Hints())
 
 
 def degraded(extraction):
@@ -64,6 +66,8 @@ def degraded(extraction):
         ("body: //div[@id='note']\ndissolve: //b | //div", "A short note", "<b"),
         ("body: //div[@id='note']\nwrap_in(i): //b", "</b></i> note", "harbour"),
         ("body: //div[@id='note']\nfind_string: short\nreplace_string: a:b\nreplace_string(a:b): long", "long", "a:b"),
+        ("body: //*[@id='no'] | //*[@id='note']\nstrip: //b[not(@id='no')]", "note", "short"),
+        ('replace_string(id="note"): id="aside"\nbody: //div[@id=\'aside\']', "short", "harbour"),
         ("\ufeffBody : //div[@id=“note”]\r\n", "short", "harbour"),
         ({"fields": {"content": [["#note", "#no"], [".byline", "#note"]]}}, "Ann Lee", "harbour"),
         ({"fields": {"content": "body"}, "exclude": [{"class": ".share-"}, {"id": "#note"}]}, "harbour", "Share this"),
@@ -177,7 +181,8 @@ def test_lookup_order(library):
     files += [own / ".a.news.example.txt", community / "a.news.example.txt", community / ".news.example.txt"]
     for file in reversed(files):
         file.write_text("exclude: p" if file.suffix == ".yaml" else "")
-        assert [rules.file for rules in library.for_host(host)] == [file.relative_to(own.parents[1]).as_posix()]
+        found = replace(library).for_host(host)
+        assert [rules.file for rules in found] == [file.relative_to(own.parents[1]).as_posix()]
 
 
 @pytest.mark.parametrize("host", ["../secret", "..", "", "a" * 5000, "a\0b"])
@@ -188,7 +193,7 @@ def test_a_host_cannot_name_other_files(library, host):
 
 def test_the_fingerprint_follows_the_hosts_own_files(library):
     def fingerprint():
-        return pickle.loads(pickle.dumps(library)).fingerprint("www.news.example")
+        return "".join(pickle.loads(pickle.dumps(library)).fingerprints(["https://www.news.example/"]))
 
     (library.own / "other.example.txt").write_text("body: //p")
     (library.community / "news.example.txt").write_text("body: //p")

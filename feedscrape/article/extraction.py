@@ -61,7 +61,7 @@ def extract_article(html: str, url: str, rules: str | Mapping[str, Any] | None =
         from feedscrape.config.models import Fulltext
 
         plan = _own_plan(Fulltext.model_validate(rules), Origins({(): ("rules", 1)}), Path.cwd())
-    extraction, _ = _extract(html, url, plan, Hints())
+    extraction, _, _ = _extract(html, url, plan, Hints())
     for problem in extraction.trace.problems:
         logger.warning("%s", problem.text)
     return extraction.article
@@ -78,10 +78,10 @@ def extract_page(page: Page, source: "Source", library: RuleLibrary, hints: Hint
     plan.headers = partial(header_rules, url=page.url, source=source)
     plan.date_format = source.date_format
     html = decode(page)
-    extraction, root = _extract(html, page.url, plan, hints)
+    extraction, root, declared = _extract(html, page.url, plan, hints)
     article, trace = extraction.article, extraction.trace
     extraction.blocks = block_hashes(article.text)
-    extraction.failure = extraction.failure or wall(root, article, hints)
+    extraction.failure = extraction.failure or wall(root, declared, article, hints)
     if not extraction.failure and trace.method in (None, "auto") and is_shell(html, article, hints):
         advice = "" if source.fulltext.browser else "; try `fulltext.browser: chromium`"
         extraction.failure = f"the page has no text of its own and seems to be drawn by scripts{advice}"
@@ -108,7 +108,7 @@ def _own_plan(options: "Fulltext", origins: Origins, project: Path) -> _Plan:
     return _Plan(source_rules(options, origins, project), manual=manual)
 
 
-def _extract(html: str, url: str, plan: _Plan, hints: Hints) -> tuple[Extraction, Element]:
+def _extract(html: str, url: str, plan: _Plan, hints: Hints) -> tuple[Extraction, Element, Declared]:
     tracer, root = _parse(html, plan)
     base = base_of(root, url)
     reader = Reader(base, replace(date_context(root, hints), date_format=plan.date_format))
@@ -123,10 +123,11 @@ def _extract(html: str, url: str, plan: _Plan, hints: Hints) -> tuple[Extraction
     result.next_page = fields.read_link(tracer, "next_page", root, reader, url)
     if sign := next((rule for rule in tracer.each("logged_out") if tracer.find(rule, root)), None):
         result.failure = f"the page is for visitors who are not logged in, according to {sign.origin}"
-    values = fields.read_fields(tracer, root, reader, article, {})
+    settled = hints.known | {name for name in fields.FIELDS if getattr(article, name)}
+    values = fields.read_fields(tracer, root, reader, settled, {})
     if any(tracer.each("exclude")):
         stripping.exclude(tracer, root)
-        values = fields.read_fields(tracer, root, reader, article, values)
+        values = fields.read_fields(tracer, root, reader, settled, values)
     fields.fill_fields(tracer, article, values)
 
     stripping.strip(tracer, root)
@@ -137,7 +138,7 @@ def _extract(html: str, url: str, plan: _Plan, hints: Hints) -> tuple[Extraction
     chooser = Chooser(tracer, root, base, article.title, detect, included, plan.manual)
     article.html, article.text = chooser.choose()
     article.summary = article.summary or excerpt(article.text)
-    return result, root
+    return result, root, declared
 
 
 def _parse(html: str, plan: _Plan) -> tuple[Tracer, Element]:
@@ -148,7 +149,7 @@ def _parse(html: str, plan: _Plan) -> tuple[Tracer, Element]:
     for rule in tracer.each("replace"):
         tracer.count(rule, hits := html.count(rule.name))
         html = html.replace(rule.name, rule.value) if hits else html
-    root = parse_html(html)
+    root, tracer.source = parse_html(html), html
     open_to_more = all(rules.autodetect is not False for rules in tracer.sets)
     if plan.for_platform and open_to_more and (platform := platform_of(root, html)):
         loaded = {rules.file for rules in tracer.sets}

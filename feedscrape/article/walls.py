@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from zlib import crc32
 
-from feedscrape.article import linked_data
+from feedscrape.article.declared import Declared
 from feedscrape.article.wording import words
 from feedscrape.items import Article, Hints
 from feedscrape.markup.parsing import Element
@@ -70,10 +70,11 @@ def block_hashes(text: str) -> list[int]:
 
 def about(title: str, article: Article) -> bool:
     """Whether the article plausibly belongs to an item with this title."""
-    return _mentions(title, f"{article.title or ''} {article.text}")
+    headline = article.title or ""
+    return _mentions(title, headline) or _mentions(title, f"{headline} {article.text}")
 
 
-def wall(root: Element, article: Article, hints: Hints) -> str | None:
+def wall(root: Element, declared: Declared, article: Article, hints: Hints) -> str | None:
     """Why this page is not the article, if it is not. Being short is never the reason."""
     text = article.text
     if _is_repeated(text, hints) and not (_MEDIA.search(article.html) and hints.title and about(hints.title, article)):
@@ -83,7 +84,7 @@ def wall(root: Element, article: Article, hints: Hints) -> str | None:
     if len(text) <= LONGEST_STUB:
         if _is_challenge(root, article, hints):
             return "the page is a challenge for robots, or needs a browser"
-        if (PAYWALL.search(text) and not _discusses(PAYWALL, hints)) or _is_cut_short(root, text):
+        if (PAYWALL.search(text) and not _discusses(PAYWALL, hints)) or _is_cut_short(declared, text):
             return "the page is a paywall's stub"
     return "the page is a cookie consent wall" if _is_consent(article, hints) else None
 
@@ -152,9 +153,9 @@ def _is_challenge_part(node: Element) -> bool:
     return node.get("id") in _CHALLENGE_IDS or bool(source and any(part in source for part in _CHALLENGE_ADDRESSES))
 
 
-def _is_cut_short(root: Element, text: str) -> bool:
+def _is_cut_short(declared: Declared, text: str) -> bool:
     """Whether JSON-LD says that the article is for payers, and the text is plainly not all of it."""
-    for thing in linked_data.things(root.iter("script"))[:1]:
+    for thing in declared.things[:1]:
         if str(thing.get("isAccessibleForFree")).lower() == "false":
             length = str(thing.get("wordCount"))
             return text.endswith(("…", "...")) or (length.isdecimal() and int(length[:9]) > 2 * len(words(text)))

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from feedscrape.article.rules.library import COMMUNITY
 from feedscrape.authoring import naming, showing, snapshots
 from feedscrape.authoring.recording import Recorder
 from feedscrape.authoring.snapshots import Manifest, Saved
@@ -20,7 +19,7 @@ from feedscrape.config.secrets import Secrets, repeated_in, replace_secrets
 from feedscrape.fetching.options import is_harmless
 from feedscrape.fetching.targets import web_targets
 from feedscrape.fetching.wants import FetchError, Want
-from feedscrape.items import Page
+from feedscrape.items import COMMUNITY, Page
 from feedscrape.markup.parsing import decode
 from feedscrape.project import Fatal
 from feedscrape.reporting.logs import hide_secrets

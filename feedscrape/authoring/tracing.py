@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from feedscrape.article.rules.library import COMMUNITY
 from feedscrape.authoring.choosing import invited
 from feedscrape.authoring.showing import as_text
 from feedscrape.config.models import Source
@@ -13,7 +12,7 @@ from feedscrape.fetching.files import read_file
 from feedscrape.fetching.google_news import is_google_news
 from feedscrape.fetching.targets import web_targets
 from feedscrape.fetching.wants import FetchError, Want
-from feedscrape.items import Hints, Page, Step, Trace
+from feedscrape.items import COMMUNITY, Hints, Page, Step, Trace
 from feedscrape.markup.sanitize import sanitize
 from feedscrape.reporting.terminal import counted, shorten, table
 from feedscrape.running.articles import Fetched, fetch_article
@@ -71,7 +70,8 @@ async def extract_one(run: Run, source: Source, url: str) -> Fetched | str:
         run.transport = _Named(run.transport, url)
     try:
         address = await run.transport.resolve(url, source) if is_google_news(url) else url
-        return await fetch_article(run, source, address, Hints(timezone=source.timezone, language=source.language))
+        hints = Hints(timezone=source.timezone, language=source.language)
+        return await fetch_article(run.track(source), address, hints)
     except FetchError as error:
         return f"{error.text}. {error.advice}".strip()
     except JobError as error:

@@ -17,6 +17,12 @@ _PREFIXED = re.compile(rf"{_STRING}|(?<![\w.-])(?P<name>[A-Za-z][\w-]*:[A-Za-z][
 _TBODY = re.compile(r"(?<!/)(/tbody(?:\[1\])?)(?=/)|(?<=//)(tbody)(?=/)")
 _FROM_ANYWHERE = re.compile(r"(?:^|[(|,\[=]|\b(?:and|or)\s)\s*//")
 _CALL_OR_BRACKET = re.compile(rf"{_STRING}|(?P<name>[A-Za-z][\w-]*(?::[\w-]+)?)?\s*\(|\)")
+_ONE_PATH = re.compile(r"(?:[\w*@/.:-]|\(\)|\[[^\[\]]*\])+")
+_ATTRIBUTE_TEST = re.compile(
+    r"""\[\s*(?:@[\w-]+\s*= | contains\(\s*(?:@[\w-]+|concat\('\ ',\s*normalize-space\(@\w+\),\s*'\ '\))\s*,)
+    \s*(["'])(?P<value>[\w -]+)\1\s*\)?\s*\]""",
+    re.ASCII | re.VERBOSE,
+)
 _OPERATORS = ("and", "or", "div", "mod")
 _MAX_SPELLINGS = 16  # of one path with and without each `tbody`
 
@@ -51,6 +57,13 @@ def _calls(expression: str) -> Iterator[str]:
 
 def _refusal(expression: str, error: Exception) -> ValueError:
     return ValueError(f"`{expression}` is not a valid XPath 1.0 expression: {str(error).lower()}")
+
+
+def needed_text(expression: str) -> str:
+    """A word that a page's source must hold for the path to match, if one of its steps tests an attribute."""
+    tests = _ATTRIBUTE_TEST.finditer(expression) if _ONE_PATH.fullmatch(expression) else ()
+    # One word, since some templates write an attribute's spaces as references.
+    return max((word for test in tests for word in test["value"].split()), key=len, default="")
 
 
 def check_xpath(expression: str) -> None:

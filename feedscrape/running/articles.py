@@ -12,7 +12,7 @@ from feedscrape.fetching.wants import FetchError, Want
 from feedscrape.items import Article, Enclosure, Extraction, Hints, Page, Problem
 from feedscrape.markup.addresses import canonical, host_of
 from feedscrape.running import jobs
-from feedscrape.running.context import Run
+from feedscrape.running.context import Run, Track
 from feedscrape.running.worker import JobError
 
 _LOCAL_SUFFIXES = (".localhost", ".local", ".lan", ".internal", ".home.arpa")
@@ -28,15 +28,17 @@ class Fetched:
     cut_short: str | None = None  # why a later page is missing
 
 
-async def fetch_article(run: Run, source: Source, url: str, hints: Hints) -> Fetched:
+async def fetch_article(track: Track, url: str, hints: Hints) -> Fetched:
     """Raises FetchError or JobError if the first page gives nothing."""
-    await _ensure_rules(run, source, url)
-    fetched = await _fetch_page(run, source, url, hints)
+    await _ensure_rules(track.run, track.source, url)
+    fetched = await _fetch_page(track, url, hints)
+    if not (fetched.extraction.single_page or fetched.extraction.next_page):
+        return fetched
     visited = {canonical(url), canonical(fetched.final_url)}
     single = fetched.extraction.single_page
     if single and canonical(single) not in visited:
         try:
-            whole = await _fetch_page(run, source, single, hints)
+            whole = await _fetch_page(track, single, hints)
         except (FetchError, JobError):
             pass  # the ordinary pages will do
         else:
@@ -44,18 +46,18 @@ async def fetch_article(run: Run, source: Source, url: str, hints: Hints) -> Fet
                 _fill_metadata(whole.extraction.article, fetched.extraction.article)
                 return replace(whole, final_url=fetched.final_url)
     if not fetched.extraction.failure:
-        fetched.cut_short = await _add_pages(run, source, fetched.extraction, visited, replace(hints, summary=None))
+        fetched.cut_short = await _add_pages(track, fetched.extraction, visited, replace(hints, summary=None))
     return fetched
 
 
-async def _add_pages(run: Run, source: Source, first: Extraction, visited: set[str], hints: Hints) -> str | None:
+async def _add_pages(track: Track, first: Extraction, visited: set[str], hints: Hints) -> str | None:
     url, texts = first.next_page, {first.article.text}
     for number in range(2, limits.ARTICLE_PAGES + 1):
         if not url or canonical(url) in visited:
             break
         visited.add(canonical(url))
         try:
-            page = (await _fetch_page(run, source, url, hints)).extraction
+            page = (await _fetch_page(track, url, hints)).extraction
         except (FetchError, JobError) as error:
             return f"page {number} is missing: {error}"
         if page.failure:
@@ -69,17 +71,25 @@ async def _add_pages(run: Run, source: Source, first: Extraction, visited: set[s
     return None
 
 
-async def _fetch_page(run: Run, source: Source, url: str, hints: Hints) -> Fetched:
-    options = source.fulltext
-    want = Want(url, source, "article", browser=options.browser, scroll=options.scroll, wait_for=options.wait_for)
-    page = await run.transport.fetch(replace(want, rule_headers=partial(run.library.headers, source=source)))
+async def _fetch_page(track: Track, url: str, hints: Hints) -> Fetched:
+    run, source, options = track.run, track.source, track.source.fulltext
+    want = Want(
+        url,
+        source,
+        "article",
+        browser=options.browser,
+        scroll=options.scroll,
+        wait_for=options.wait_for,
+        rule_headers=partial(run.library.headers, source=source),
+    )
+    page = await run.transport.fetch(want)
     if media := _media(page):
         is_image = (media.type or "").startswith("image/")
         article = (
             Article(html=f'<p><img src="{escape(page.url)}" alt=""></p>', image=page.url) if is_image else Article()
         )
         return Fetched(Extraction(article), page.url, media=None if is_image else media)
-    result = await run.workers.call(limits.ARTICLE_SECONDS, jobs.extract, page, source, run.library, hints)
+    result = await run.workers.call(limits.ARTICLE_SECONDS, jobs.extract, page, track.rules, hints)
     return Fetched(result[0], page.url, *result[1:])
 
 
@@ -114,6 +124,7 @@ async def _refresh_rules(run: Run) -> None:
     problem: Problem | None = await asyncio.to_thread(
         refresh, project.community_rules, project.rules_repo, project.rules_refresh_hours, run.started
     )
+    run.library = replace(run.library)  # without what it remembers of the files that were there
     if problem:
         run.notices.append(problem)
 

@@ -8,8 +8,7 @@ from datetime import timedelta
 from feedscrape.digests import digest
 from feedscrape.fetching.google_news import is_google_news
 from feedscrape.fetching.wants import FetchError
-from feedscrape.items import Article, Hints, Problem
-from feedscrape.markup.addresses import host_of
+from feedscrape.items import Article, Entry, Hints, Problem
 from feedscrape.markup.parsing import html_to_text
 from feedscrape.publishing.view import FILLED, has_page
 from feedscrape.running.articles import Fetched, fetch_article
@@ -63,10 +62,8 @@ def extraction_config(track: Track) -> str:
 def item_config(track: Track, stored: StoredItem, config: str) -> str:
     """A digest of all that the user, or a mended community rule, can change about one item's extraction."""
     extracted = stored.extracted
-    hosts = {
-        host_of(link) for link in (stored.progress.link, stored.entry.link, extracted and extracted.final_url) if link
-    }
-    parts: list[str | bytes] = [config, *filter(None, map(track.run.library.fingerprint, sorted(hosts)))]
+    links = filter(None, (stored.progress.link, stored.entry.link, extracted.final_url if extracted else None))
+    parts: list[str | bytes] = [config, *track.run.library.fingerprints(links)]
     if rule := stale_community_rule(stored):
         file = track.run.project.community_rules / rule
         parts.append(file.read_bytes() if file.is_file() else b"")
@@ -76,9 +73,7 @@ def item_config(track: Track, stored: StoredItem, config: str) -> str:
 def stale_community_rule(stored: StoredItem) -> str | None:
     """The name of the community's file, if it failed this item."""
     trace = stored.extracted.trace if stored.extracted else None
-    if trace and trace.problems and trace.rule and trace.rule.startswith("community/"):
-        return trace.rule.removeprefix("community/")
-    return None
+    return trace.community_file if trace and trace.problems else None
 
 
 def needs_attempt(track: Track, stored: StoredItem, config: str) -> bool:
@@ -102,13 +97,15 @@ async def attempt(due: Due) -> None:
     summary = html_to_text(entry.summary or entry.content or "")[:1000]
     language = source.language or (track.state.channel.language if track.state.channel else None)
     repeated = frozenset(track.state.boilerplate)
-    hints = Hints(entry.title, summary or None, source.timezone, language, repeated, track.run.started)
+    replaced = {*stored.progress.overwrite, *(due.overwrite or ())}
+    known = frozenset(name for name in ("author", "published") if getattr(entry, name) and name not in replaced)
+    hints = Hints(entry.title, summary or None, source.timezone, language, repeated, track.run.started, known)
     link = stored.progress.link or entry.link or ""
     try:
         if _unresolved(stored):
             link = due.link = await track.run.transport.resolve(link, source)
         if has_page(stored, source):
-            due.outcome = await fetch_article(track.run, source, link, hints)
+            due.outcome = await fetch_article(track, link, hints)
     except (FetchError, JobError) as error:
         due.outcome = error
 
@@ -143,11 +140,10 @@ def record(due: Due) -> None:
 def _record_page(due: Due, stored: StoredItem, fetched: Fetched) -> None:
     track, extraction = due.track, fetched.extraction
     article, trace = extraction.article, extraction.trace
-    own_length = len(html_to_text(stored.entry.content or stored.entry.summary or ""))
     failure = extraction.failure and Problem("page", extraction.failure, _NO_ARTICLE)
     if not failure and fetched.body and _is_wall(track, stored, fetched.body, on_topic=fetched.on_topic):
         failure = _WALL
-    if failure and (stored.extracted or own_length < max(_WHOLE_POST, len(article.text))):
+    if failure and (stored.extracted or not _has_whole_post(stored.entry, article)):
         stale = [str(problem) for problem in trace.problems]
         _fail(track, stored, replace(failure, advice=" ".join(stale)) if stale else failure)
         return
@@ -169,6 +165,10 @@ def _record_page(due: Due, stored: StoredItem, fetched: Fetched) -> None:
     stored.progress.succeeded, stored.progress.gave_up = not fetched.cut_short, False
     stored.progress.error = Problem("page", fetched.cut_short, _NO_ARTICLE) if fetched.cut_short else None
     stored.progress.retry_at = None
+
+
+def _has_whole_post(entry: Entry, instead_of: Article) -> bool:
+    return len(html_to_text(entry.content or entry.summary or "")) >= max(_WHOLE_POST, len(instead_of.text))
 
 
 def _keep_unchosen(extracted: Extracted, stored: StoredItem, chosen: Collection[str]) -> None:

@@ -16,6 +16,7 @@ from feedscrape.items import Entry, Page, Problem
 from feedscrape.project import Project
 from feedscrape.publishing.view import view
 from feedscrape.running.gate import Gate
+from feedscrape.running.parcels import Parcel
 from feedscrape.running.workers import Workers
 from feedscrape.store.state import EventKind, SourceState, StoredItem
 from feedscrape.store.store import Store
@@ -73,6 +74,11 @@ class Track:
     @property
     def name(self) -> str:
         return self.source.name
+
+    @cached_property
+    def rules(self) -> "Parcel[tuple[Source, RuleLibrary]]":
+        """What a worker needs to extract this source's articles."""
+        return Parcel((self.source, self.run.library))
 
     @property
     def is_down(self) -> bool:

@@ -21,6 +21,9 @@ _MOST_WORKERS = 8  # one Scrapy process cannot feed more
 _DEPTH = 3  # jobs sent ahead to a worker, so that it never waits for this process
 _WORTH_A_WORKER = 4  # waiting jobs that repay starting another
 _PATIENCE = 1.0  # seconds that any job waits before another is started all the same
+_SEND_BUFFER = 2**20  # bytes, if the system allows; a page that fits is sent in one call
+# glibc's "fast bins" put off merging freed blocks, which scatters the next page's tree all over the heap.
+_ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.mxfast=0"}
 
 
 @dataclass(slots=True)
@@ -36,6 +39,7 @@ class _Worker:
         self.jobs: deque[_Job] = deque()  # sent, and not yet answered
         self.writer: asyncio.StreamWriter | None = None
         self.socket, theirs = socket.socketpair()
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
         start = f"import sys; sys.path[:] = {sys.path!r}; from feedscrape.running.worker import serve"
         with theirs:
             # `multiprocessing` would import the main module again, and with it all of Scrapy.
@@ -43,7 +47,7 @@ class _Worker:
                 [sys.executable, "-c", f"{start}; serve({theirs.fileno()})"],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                env=_ENVIRONMENT | dict(os.environ) | {"OPENBLAS_NUM_THREADS": "1"},
             )
 
     def end(self) -> int:

@@ -41,19 +41,19 @@ def read_metadata(
     """
     evidence = Evidence(root, url, declared, json_ld=json_ld)
     weights = ranking.shipped()
-    context = date_context(root, hints)
     # Publishers set these attributes for the very purpose, so they outrank everything else.
     title, author, printed = (plain(attribute(root)) if beyondwords else "" for attribute in _BEYONDWORDS)
     chosen_title = choose_title(evidence, weights["title"], title or hints.title)
-    reading = read_date(printed, context) if printed else None
-    published = (reading and reading.value) or evident_date(evidence, context)
-    return Article(
-        title=title or chosen_title,
-        author=author or evident_authors(evidence) or ranking.best(author_candidates(evidence), weights["author"]),
-        published=published or ranking.best(date_candidates(evidence, context), weights["date"]),
-        summary=_summary(evidence),
-        image=_image(evidence),
-    )
+    article = Article(title=title or chosen_title, summary=_summary(evidence), image=_image(evidence))
+    if "author" not in hints.known:
+        author = author or evident_authors(evidence) or ""
+        article.author = author or ranking.best(author_candidates(evidence), weights["author"])
+    if "published" not in hints.known:
+        context = date_context(root, hints)
+        reading = read_date(printed, context) if printed else None
+        published = (reading and reading.value) or evident_date(evidence, context)
+        article.published = published or ranking.best(date_candidates(evidence, context), weights["date"])
+    return article
 
 
 def date_context(root: Element, hints: Hints) -> DateContext:

@@ -1,5 +1,6 @@
 """Applies the rules that read a page without changing it: metadata, and links to further pages."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import get_args
 
@@ -10,15 +11,18 @@ from feedscrape.items import Article
 from feedscrape.markup.parsing import Element
 
 Values = dict[Rule, str | datetime]
-_FIELDS: tuple[Field, ...] = get_args(Field)
+FIELDS: tuple[Field, ...] = get_args(Field)
 
 
-def read_fields(tracer: Tracer, root: Element, reader: Reader, automatic: Article, earlier: Values) -> Values:
-    """The value of each field's first productive rule. A rule that now matches nothing keeps its `earlier` value."""
+def read_fields(tracer: Tracer, root: Element, reader: Reader, settled: Collection[str], earlier: Values) -> Values:
+    """The value of each field's first productive rule. A rule that now matches nothing keeps its `earlier` value.
+
+    Generic rules are only guesses, and are not tried for the `settled` fields.
+    """
     values: Values = {}
-    for field in _FIELDS:
+    for field in FIELDS:
         for rules in tracer.sets:
-            if rules.tier == "generic" and getattr(automatic, field):
+            if rules.tier == "generic" and field in settled:
                 continue
             candidates = (
                 (rule, _read(tracer, rule, field, root, reader) or earlier.get(rule)) for rule in rules.of(field)
@@ -33,7 +37,7 @@ def read_fields(tracer: Tracer, root: Element, reader: Reader, automatic: Articl
 
 def fill_fields(tracer: Tracer, article: Article, values: Values) -> None:
     """Put the rules' values over the automatic ones."""
-    for field in _FIELDS:
+    for field in FIELDS:
         for rules in tracer.sets:
             tried = rules.of(field)
             if value := next(filter(None, map(values.get, tried)), None):

@@ -12,7 +12,7 @@ from feedscrape.article.rules import edits
 from feedscrape.article.rules.model import Action, Rule, RuleSet, Tier
 from feedscrape.items import Problem
 from feedscrape.markup.selectors import Selector
-from feedscrape.markup.xpaths import check_xpath, compile_xpath
+from feedscrape.markup.xpaths import check_xpath, compile_xpath, needed_text
 
 HEADERS = ("user-agent", "cookie", "referer", "accept", "accept-language")
 
@@ -131,7 +131,8 @@ def _add(rules: RuleSet, line: _Line) -> None:
 def _compile(line: _Line, tier: Tier) -> Rule:
     name, argument = line.name, (line.argument or "").strip().lower()
     if name in _XPATHS:
-        return replace(line.rule(_XPATHS[name]), selectors=(_xpath(line, tier),), every=name == "author")
+        rule = replace(line.rule(_XPATHS[name]), selectors=(_xpath(line, tier),), every=name == "author")
+        return replace(rule, needs=needed_text(line.value))
     if name in _VALUES:
         value = re.sub("[\"'“”‘’]", "", line.value)
         if tier == "own" and name == "strip_id_or_class":

@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,14 +14,13 @@ from feedscrape.article.rules.headers import header_rules
 from feedscrape.article.rules.model import RuleSet, Tier, in_force
 from feedscrape.article.rules.parsers import compile_parser, inline_rules
 from feedscrape.digests import digest
-from feedscrape.items import Problem
+from feedscrape.items import COMMUNITY, Problem
 from feedscrape.markup.addresses import host_of
 
 if TYPE_CHECKING:
     from feedscrape.config.models import Source
 
 OWN = "records/rules"
-COMMUNITY = "community"
 _GLOBAL = "global"
 _SUFFIXES = (".yaml", ".yml", ".txt")
 _HOST = re.compile(r"(?=.{1,240}$)[\w-]+(?:\.[\w-]+)*")  # nothing that could lead out of a folder
@@ -29,26 +28,30 @@ _HOST = re.compile(r"(?=.{1,240}$)[\w-]+(?:\.[\w-]+)*")  # nothing that could le
 
 @dataclass(frozen=True)
 class RuleLibrary:
-    """The user's rule folder and the community's. `draft` takes the place of any host's file."""
+    """The user's rule folder and the community's, for one run. `draft` takes the place of any host's file."""
 
     own: Path | None
     community: Path | None
     draft: Path | None = None
+    _found: dict[tuple[str, Tier | None, bool], list[RuleSet]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RuleLibrary, (self.own, self.community, self.draft)  # without the listing, which workers do not need
+        return RuleLibrary, (self.own, self.community, self.draft)  # without what it remembers
 
     def for_host(self, host: str, *, community: bool = True) -> list[RuleSet]:
         """The first hit. A host's `.yaml` and `.txt` count as one."""
         if self.draft:
             return _load(self.draft, self.draft.name, "own", names_host=True)
-        return self._first(_names(host), "community" if community else None, names_host=True)
+        return self._first(host, "community" if community else None, names_host=True)
 
     def for_platform(self, pseudo_host: str, *, community: bool = True) -> list[RuleSet]:
-        return self._first(_names(pseudo_host), "generic" if community else None)
+        return self._first(pseudo_host, "generic" if community else None)
 
     def for_all(self, *, community: bool = True) -> list[RuleSet]:
-        return self._own_sets(_GLOBAL) + (self._community_sets(_GLOBAL, "generic") if community else [])
+        own, borrowed = self._global
+        return own + borrowed if community else own
 
     def headers(self, url: str, source: "Source") -> dict[str, str]:
         community = source.fulltext.community_rules
@@ -56,13 +59,13 @@ class RuleLibrary:
         verdicts = header_rules(in_force(sets + self.for_all(community=community)), url, source)
         return {rule.name: rule.value for rule, objection in verdicts.items() if not objection}
 
-    def fingerprint(self, host: str) -> str:
-        """Changes when the user's own files for a host do; empty if there are none."""
+    def fingerprints(self, links: Iterable[str]) -> Iterator[str]:
+        """These change when the user's own files for the links' hosts do."""
         listing = self._listing
-        if not listing:
-            return ""
-        nearest = next((name for name, _ in _names(host) if name in listing), "")
-        return "".join(listing.get(name, "") for name in (nearest, _GLOBAL))
+        for host in sorted(set(map(host_of, links))) if listing else ():
+            nearest = next((name for name, _ in _names(host) if name in listing), "")
+            if fingerprint := "".join(listing.get(name, "") for name in (nearest, _GLOBAL)):
+                yield fingerprint
 
     def own_fingerprint(self) -> str:
         return digest(*self._listing.values()) if self._listing else ""
@@ -77,10 +80,13 @@ class RuleLibrary:
                 found.append(Problem(f"rule-name:{path.name}", text, "Name it like example.org.txt, in lower case."))
         return found
 
-    def _first(
-        self, names: Iterator[tuple[str, bool]], tier: Tier | None, *, names_host: bool = False
-    ) -> list[RuleSet]:
-        for name, shared in names:
+    def _first(self, host: str, tier: Tier | None, *, names_host: bool = False) -> list[RuleSet]:
+        if (key := (host, tier, names_host)) not in self._found:
+            self._found[key] = self._search(*key)
+        return self._found[key]
+
+    def _search(self, host: str, tier: Tier | None, names_host: bool) -> list[RuleSet]:
+        for name, shared in _names(host):
             sets = self._own_sets(name, names_host)
             if not sets and shared and tier:
                 sets = self._community_sets(name, tier, names_host)
@@ -108,6 +114,10 @@ class RuleLibrary:
         return [path for path in paths if path.suffix in _SUFFIXES and path.is_file()]
 
     @cached_property
+    def _global(self) -> tuple[list[RuleSet], list[RuleSet]]:
+        return self._own_sets(_GLOBAL), self._community_sets(_GLOBAL, "generic")
+
+    @cached_property
     def _listing(self) -> dict[str, str]:
         """A digest of the user's files, by their name without its suffix."""
         digests: dict[str, str] = {}
@@ -131,7 +141,7 @@ def _names(host: str) -> Iterator[tuple[str, bool]]:
 
 
 def _is_there(folder: Path, file: str) -> bool:
-    """Every article asks for a few dozen files that nearly never exist, and this is ten times quicker than pathlib."""
+    """Every host asks for a few dozen files that nearly never exist, and this is ten times quicker than pathlib."""
     return os.access(f"{folder}/{file}", os.F_OK)
 
 

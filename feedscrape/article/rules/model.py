@@ -44,6 +44,7 @@ class Rule:
     value: str = ""
     every: bool = False  # the value joins all matches, rather than being the first
     guard: Selector | None = None  # the rule applies only where this matches
+    needs: str = ""  # text without which a page's source cannot match; looking for it is quicker than selecting
     edit: Callable[[Element], object] | None = None
     note: str = ""
 

@@ -1,7 +1,7 @@
 """Compiles the YAML dialects: `fields`, `transforms` and element filters."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -21,6 +21,7 @@ MANUAL_EXCLUDE = "aside, figcaption, footer, form, iframe, nav, noscript"
 MANUAL_INCLUDE = "head, p, div, li, h1, h2, h3, h4, h5, h6, blockquote, table, img"
 
 _Where = Callable[..., str]  # a key's path to its FILE:LINE
+_compiled = lru_cache(maxsize=256)(compile_ftr)  # each request and each page asks for its source's rules
 
 
 def source_rules(options: "Fulltext", origins: Origins, project: Path) -> list[RuleSet]:
@@ -31,7 +32,7 @@ def source_rules(options: "Fulltext", origins: Origins, project: Path) -> list[R
 
 def inline_rules(options: "Fulltext", origins: Origins) -> RuleSet:
     file, line = origins.locate("fulltext", "rules")
-    return compile_ftr(options.rules, file, "own", line)
+    return _compiled(options.rules, file, "own", line)
 
 
 def compile_parser(parser: "Parser", origins: Origins, project: Path, *section: str) -> RuleSet:

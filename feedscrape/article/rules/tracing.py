@@ -17,6 +17,7 @@ class Tracer:
     def __init__(self, sets: list[RuleSet]) -> None:
         self.sets: list[RuleSet] = []
         self.trace = Trace()
+        self.source: str | None = None  # of the page, as it was parsed
         self._steps: dict[Rule, Step] = {}
         self._own: set[Rule] = set()
         for rules in sets:
@@ -54,6 +55,9 @@ class Tracer:
 
     def find(self, rule: Rule, root: Element, *, refined: bool = False) -> list[Found]:
         """What a rule's selectors match; nothing unless all of them do."""
+        if self.source is not None and rule.needs not in self.source:
+            self.count(rule, 0)
+            return []
         try:
             if rule.guard and not rule.guard.nodes(root):
                 self.note(rule, "its `if_page_contains` does not match")
