@@ -7,9 +7,9 @@ from urllib.request import url2pathname
 
 from feedscrape.config.loader import Broken, Catalog
 from feedscrape.config.models import Source
-from feedscrape.config.secrets import redact
+from feedscrape.config.secrets import is_harmless, redact
 from feedscrape.config.values import BARE_HOST, source_address
-from feedscrape.fetching.options import is_harmless, shares_secrets
+from feedscrape.fetching.options import shares_secrets
 from feedscrape.fetching.targets import web_targets
 from feedscrape.project import Fatal
 

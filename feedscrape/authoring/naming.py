@@ -10,12 +10,11 @@ from urllib.parse import unquote, urlsplit
 from feedscrape.config.loader import RESERVED
 from feedscrape.config.secrets import VARIABLE
 from feedscrape.fetching.targets import is_literal
-from feedscrape.markup.addresses import host_of
+from feedscrape.markup.addresses import host_of, suffix_length
 
 _LONGEST = 60  # bytes, which leaves room for the ending of a private feed's name
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)  # Windows has no such files
 _PLAIN_WORDS = frozenset({"www", "feed", "feeds", "rss", "rss2", "atom", "xml", "json", "html", "php", "index"})
-_SECOND_LEVEL = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
 
 
 def slug(text: str) -> str:
@@ -34,7 +33,7 @@ def from_address(address: str) -> list[str]:
     if is_literal(host) or host == "localhost":
         return []
     labels = [_unicode(label) for label in host.split(".")]
-    labels = labels[:-2] if len(labels) > 2 and labels[-2] in _SECOND_LEVEL else labels[:-1] or labels
+    labels = labels[: -suffix_length(labels)] or labels
     site = " ".join(label for label in labels if label not in _PLAIN_WORDS) or host
     path = VARIABLE.sub("", unquote(urlsplit(address).path))
     section = " ".join(word for word in re.split(r"[/.]", path) if word.lower() not in _PLAIN_WORDS)

@@ -15,8 +15,7 @@ from feedscrape.authoring.stand_ins import disguise, stand_ins
 from feedscrape.authoring.trial import Trial, try_sources
 from feedscrape.config.loader import Broken
 from feedscrape.config.models import Source
-from feedscrape.config.secrets import Secrets, repeated_in, replace_secrets
-from feedscrape.fetching.options import is_harmless
+from feedscrape.config.secrets import Secrets, is_harmless, repeated_in, replace_secrets
 from feedscrape.fetching.targets import web_targets
 from feedscrape.fetching.wants import FetchError, Want
 from feedscrape.items import COMMUNITY, Page

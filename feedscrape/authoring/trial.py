@@ -20,7 +20,7 @@ from feedscrape.running.attempts import Due, attempt, record
 from feedscrape.running.closing import problems_of
 from feedscrape.running.context import Run, Track
 from feedscrape.running.crawl import Crawl
-from feedscrape.store.state import Health, StoredItem
+from feedscrape.store.state import Health, StoredItem, health_of
 
 
 @dataclass(slots=True)
@@ -46,8 +46,7 @@ class Trial:
 
     @property
     def state(self) -> Health:
-        levels = {problem.level for problem in self.problems}
-        return "failed" if "failed" in levels else "degraded" if "degraded" in levels else "ok"
+        return health_of(self.problems)
 
     @property
     def published(self) -> list[Row]:

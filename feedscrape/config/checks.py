@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from feedscrape.config.documents import Node
 from feedscrape.config.errors import ConfigError
 from feedscrape.config.models import Condition, Source
+from feedscrape.config.secrets import is_harmless
 from feedscrape.config.values import suggest
-from feedscrape.fetching.options import is_harmless
 
 
 def check_defaults(node: Node) -> None:

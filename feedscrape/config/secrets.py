@@ -112,3 +112,8 @@ def _repeats(document: bytes, secret: str) -> bool:
         spelling in document and (not word or re.search(rb"[=/]%b(?![\w-])" % re.escape(spelling), document))
         for spelling in map(str.encode, _spellings(secret))
     )
+
+
+def is_harmless(header: str) -> bool:
+    """Whether a header may go to any host."""
+    return header.lower() in ("user-agent", "referer") or header.lower().startswith("accept")

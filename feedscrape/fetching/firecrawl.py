@@ -5,11 +5,11 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
+from feedscrape.config.secrets import is_harmless
 from feedscrape.fetching import bodies
 from feedscrape.fetching.client import Client
 from feedscrape.fetching.guard import Reach
 from feedscrape.fetching.handler import Transfer
-from feedscrape.fetching.options import is_harmless
 from feedscrape.fetching.statuses import may_pass
 from feedscrape.fetching.targets import Target, parse_target
 from feedscrape.fetching.wants import Answer, FetchError, Want, too_large

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 from feedscrape.config.models import HostOptions, Source
+from feedscrape.config.secrets import is_harmless
 from feedscrape.fetching.targets import Target, parse_host, parse_target, web_targets
 from feedscrape.fetching.wants import FetchError, Want
 from feedscrape.markup.addresses import within_site
@@ -19,11 +20,6 @@ class Options:
     delay: float | None
     robots: bool
     encoding: str | None
-
-
-def is_harmless(header: str) -> bool:
-    """Whether a header may go to any host."""
-    return header.lower() in ("user-agent", "referer") or header.lower().startswith("accept")
 
 
 def options_for(target: Target, want: Want) -> Options:

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from feedscrape.markup.parsing import Element
 
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid|_hs(?:enc|mi))(?:=|$)", re.I)
+_SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "ne", "net", "or", "org"})
 _ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)", re.ASCII)
 _FROM_ROOT = re.compile(r"(?:/[\w%~,+=@-][\w%~,+=@.-]*+)++/?(?:\?[!-\"$-~]+)?", re.ASCII)
 
@@ -57,6 +58,11 @@ def within_site(host: str, site: str) -> bool:
     """Whether `host` is `site` or one of its subdomains, `www.` aside."""
     site = site.removeprefix("www.")
     return bool(site) and (host == site or host.endswith(f".{site}"))
+
+
+def suffix_length(labels: list[str]) -> int:
+    """How many of a host's last labels are no part of the site's own name: two in example.co.uk, else one."""
+    return 2 if len(labels) > 2 and labels[-2] in _SECOND_LEVELS else 1
 
 
 def canonical(link: str) -> str:

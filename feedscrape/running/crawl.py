@@ -19,6 +19,7 @@ from feedscrape.running.preparing import prepare
 from feedscrape.running.privacy import follow_members
 from feedscrape.running.reading import check
 from feedscrape.running.schedule import is_due, next_check
+from feedscrape.running.tasks import together
 from feedscrape.running.worker import JobError
 from feedscrape.store.state import SourceState
 
@@ -77,7 +78,8 @@ class Crawl:
                 prepare(track)
         try:
             if not self.stopped:
-                self._fetching = asyncio.create_task(self._fetch_all(readers))
+                overdue_first = sorted(readers, key=lambda track: next_check(track.source, track.state))
+                self._fetching = asyncio.create_task(together(map(self._work_on, overdue_first)))
                 await asyncio.wait([self._fetching])
                 if not self._fetching.cancelled():
                     self._fetching.result()
@@ -89,14 +91,6 @@ class Crawl:
         for track in self.tracks.values():
             if track.source.merge:
                 await self._merge(track)
-
-    async def _fetch_all(self, readers: Sequence[Track]) -> None:
-        try:
-            async with asyncio.TaskGroup() as group:
-                for track in sorted(readers, key=lambda track: next_check(track.source, track.state)):
-                    group.create_task(self._work_on(track))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
 
     async def _work_on(self, track: Track) -> None:
         with _contained(track):

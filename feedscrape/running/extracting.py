@@ -1,6 +1,5 @@
 """Feeding one source's due items from the store through the pipelines, spread over hosts."""
 
-import asyncio
 from collections import Counter, defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterable
 
@@ -17,6 +16,7 @@ from feedscrape.running.attempts import (
 )
 from feedscrape.running.context import Track
 from feedscrape.running.gate import PER_HOST
+from feedscrape.running.tasks import together
 from feedscrape.store.state import StoredItem
 
 Pipelines = Callable[[Due], Awaitable[None]]
@@ -86,13 +86,7 @@ class Extractor:
                 self.finished += 1
 
         self.queued += sum(map(len, due.values()))
-        try:
-            async with asyncio.TaskGroup() as lanes:
-                for host, ids in due.items():
-                    for _ in range(min(PER_HOST, len(ids))):
-                        lanes.create_task(lane(host, ids))
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+        await together(lane(host, ids) for host, ids in due.items() for _ in range(min(PER_HOST, len(ids))))
 
 
 def _by_host(items: Iterable[StoredItem]) -> dict[str, deque[str]]:

@@ -7,10 +7,8 @@ from typing import Self
 from feedscrape.config.loader import Broken, Configs
 from feedscrape.config.models import Source
 from feedscrape.digests import digest
-from feedscrape.markup.addresses import host_of
+from feedscrape.markup.addresses import host_of, suffix_length
 from feedscrape.project import Fatal
-
-_SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "ne", "net", "or", "org"})  # as in example.co.uk
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,4 +56,4 @@ def _site(url: str) -> str:
     labels = host_of(url).split(".")
     if labels[-1].isdigit():
         return ".".join(labels)
-    return ".".join(labels[-3:] if len(labels) > 2 and labels[-2] in _SECOND_LEVELS else labels[-2:])
+    return ".".join(labels[-suffix_length(labels) - 1 :])

@@ -1,5 +1,6 @@
 """What is stored about sources and items. These are kept as JSON, so a new field needs a default."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -8,6 +9,11 @@ from feedscrape.items import Article, Channel, Enclosure, Entry, Method, Problem
 
 Verdict = Literal["shown", "waiting", "hidden", "expired"]
 Health = Literal["ok", "degraded", "failed"]
+
+
+def health_of(problems: Iterable[Problem]) -> Health:
+    levels = {problem.level for problem in problems}
+    return "failed" if "failed" in levels else "degraded" if "degraded" in levels else "ok"
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,8 +171,7 @@ class SourceState:
 
     @property
     def health(self) -> Health:
-        levels = {standing.problem.level for standing in self.standing}
-        return "failed" if "failed" in levels else "degraded" if "degraded" in levels else "ok"
+        return health_of(standing.problem for standing in self.standing)
 
     def count(self, outcome: str, change: int = 1) -> None:
         for counter in (self.counts, self.totals):

@@ -9,10 +9,9 @@ from zlib import crc32
 
 from w3lib.encoding import html_to_unicode
 
-from feedscrape.markup.addresses import host_of
+from feedscrape.markup.addresses import host_of, suffix_length
 
 PACKS = ("articles/mixed", "articles/news", "articles/segments", "articles/media", "css-parsers")
-_PUBLIC_SECOND_LEVELS = frozenset({"co", "com", "org", "net", "gov", "ac", "edu", "or", "ne"})
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Sample:
         parts = host_of(self.url).split(".")
         if len(parts) < 2:
             return self.id.split("-")[0]
-        return ".".join(parts[-3:] if parts[-2] in _PUBLIC_SECOND_LEVELS else parts[-2:])
+        return ".".join(parts[-suffix_length(parts) - 1 :])
 
 
 def fold_of(site: str, folds: int, salt: str) -> int:

@@ -15,12 +15,13 @@ from scrapy import Request
 from scrapy.http import Response
 
 from feedscrape import limits
+from feedscrape.config.secrets import is_harmless
 from feedscrape.fetching.chromium.gateway import Gateway
 from feedscrape.fetching.chromium.waiting import Waiter
 from feedscrape.fetching.client import Client
 from feedscrape.fetching.guard import reach_of
 from feedscrape.fetching.handler import Transfer
-from feedscrape.fetching.options import chosen_headers, is_harmless, options_for
+from feedscrape.fetching.options import chosen_headers, options_for
 from feedscrape.fetching.redirects import REDIRECTS
 from feedscrape.fetching.targets import Target, parse_target
 from feedscrape.fetching.wants import FetchError, Want, timed_out, too_large
