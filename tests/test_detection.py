@@ -7,9 +7,11 @@ import pytest
 from w3lib.encoding import html_to_unicode
 
 from feedscrape import find_records
+from feedscrape.config.models import Source
+from feedscrape.items import ReadError
 from feedscrape.markup.addresses import canonical
 from feedscrape.readers.discovery import advertised_feeds
-from feedscrape.readers.suggest import suggest_records
+from feedscrape.readers.listing import read_page
 from tests.corpus import pack
 from tests.listings import LINKS, MENU, NOW, TITLES, URL, column, days, page, read, repeat, site
 
@@ -70,9 +72,13 @@ PAGES = {name: listing_of("{}", template) for name, template in TEMPLATES.items(
 PAGES |= {name: listing_of(*parts) for name, parts in WRAPPED.items()}
 
 
+def suggested(html, url=URL):
+    return read_page(page(html, url), Source(url=url), NOW).selectors()
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_records_are_found_and_their_selectors_give_them_again(name):
-    section = suggest_records(page(PAGES[name]), NOW)
+    section = suggested(PAGES[name])
     assert not any(generated in str(section) for generated in ("css-", "sc-", "aB3dE"))
     for listing in (read(PAGES[name]), read(PAGES[name], **section)):
         assert (column(listing, "title"), column(listing, "link"), days(listing)) == (TITLES, LINKS, [13, 14, 15, 16])
@@ -88,7 +94,7 @@ def test_the_lesser_fields():
     assert (entry.author, entry.image, entry.categories) == ("Ann Reed", f"{URL}1.jpg", ["Port"])
     assert (entry.enclosures[0].url, entry.published.day, entry.updated.day) == (f"{URL}1.mp3", 2, 30)
     assert entry.summary == "What <em>happened</em> on day 1."
-    assert suggest_records(page(listing_of("{}", card)), NOW)["start"] == "div.post"
+    assert suggested(listing_of("{}", card))["start"] == "div.post"
 
 
 def test_a_front_gives_every_section_and_each_story_once():
@@ -223,7 +229,8 @@ def test_records_need_no_links():
 )
 def test_a_page_with_no_list_gives_none(html):
     assert find_records(html, URL) == []
-    assert suggest_records(page(html), NOW) is None
+    with pytest.raises(ReadError):
+        suggested(html)
 
 
 def test_advertised_feeds_come_likeliest_first():
@@ -243,9 +250,8 @@ def test_real_listings():
         found = {canonical(entry.link or ""): entry for entry in find_records(html, truth["url"])}
         pairs = [(found[key], want) for want in truth["records"] if (key := canonical(want["link"])) in found]
         right.append(2 * len(pairs) / (len(found) + len(truth["records"])) >= 0.9)
-        saved = page(html, truth["url"])
-        section = suggest_records(saved, NOW)
-        again = read(html, url=saved.url, **section).entries if section else []
+        section = suggested(html, truth["url"])
+        again = read(html, url=truth["url"], **section).entries if section else []
         repeated.append({(e.link, e.title) for e in again} == {(e.link, e.title) for e in found.values()})
         titles += [got.title.split() == want["title"].split() for got, want in pairs]
         dates += [

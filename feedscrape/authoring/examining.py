@@ -38,34 +38,35 @@ class Examined:
 
 def examine(page: Page, source: Source, now: datetime) -> Examined:
     from feedscrape.readers.discovery import advertised_feeds
-    from feedscrape.readers.listing import read_listing
+    from feedscrape.readers.listing import read_page
 
     try:
-        listing = read_listing(page, source, now)
+        attempt = read_page(page, source, now)
     except ReadError as error:
         return Examined(problem=error.problem, feeds=advertised_feeds(page))
-    entries = listing.entries
+    listing, entries = attempt.listing, attempt.listing.entries
     examined = Examined(listing.kind, title=listing.channel.title)
     examined.entries = [(each.link and canonical(each.link), each.title and each.title.casefold()) for each in entries]
     examined.cut_short = bool(listing.parts) or are_cut_short(entries[:_ENOUGH], page.url)
     examined.google_news = any(is_google_news(entry.link or "") for entry in entries)
     if listing.kind == "html":
-        examined.feeds, examined.records = advertised_feeds(page), _faithful_records(page, source, now, entries)
+        examined.feeds, section = advertised_feeds(page), attempt.selectors()
+        if section and (not source.records or _agrees_with_defaults(section, page, source, now, entries)):
+            examined.records = section
     return examined
 
 
-def _faithful_records(page: Page, source: Source, now: datetime, detected: list[Entry]) -> dict[str, Any] | None:
+def _agrees_with_defaults(
+    section: dict[str, Any], page: Page, source: Source, now: datetime, entries: list[Entry]
+) -> bool:
+    """Whether a section gives the entries that the `records` section of `_defaults.yaml` gave."""
     from feedscrape.readers.listing import read_listing
-    from feedscrape.readers.suggest import suggest_records
 
-    if not (section := suggest_records(page, now)):
-        return None
     try:
         written = read_listing(page, source.model_copy(update={"records": Records(**section)}), now).entries
     except (ReadError, ValueError):
-        return None
-    same = [(entry.link, entry.title) for entry in written] == [(entry.link, entry.title) for entry in detected]
-    return section if same else None
+        return False
+    return [(entry.link, entry.title) for entry in written] == [(entry.link, entry.title) for entry in entries]
 
 
 def are_cut_short(entries: Sequence[Entry], url: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from feedscrape.config.models import Records, Source
@@ -33,19 +34,26 @@ def read_listing(
     page: Page, source: Source, now: datetime, known: frozenset[str] = frozenset(), was: str | None = None
 ) -> Listing:
     """The entries on a page. `known` holds the source's earlier links, canonical; `was` is its last `Listing.kind`."""
+    return read_page(page, source, now, known, was).listing
+
+
+def read_page(
+    page: Page, source: Source, now: datetime, known: frozenset[str] = frozenset(), was: str | None = None
+) -> Attempt:
+    """As `read_listing`, with a way to write an HTML page's records down as selectors."""
     context = DateContext(now, source.timezone, source.language, source.date_format)
     if (feed := read_feed(page, context)) is not None:
-        return feed
+        return Attempt(feed)
     text = decode(page).lstrip("\ufeff")
     with blamed_on(source):
         if (data := _json_in(text)) is not None:
-            listing = _read_json(data, page.url, source, context, known)
+            attempt = Attempt(_read_json(data, page.url, source, context, known))
         elif (root := _xml_in(text)) is not None:
-            listing = _read_xml(root, page.url, source, context, known)
+            attempt = Attempt(_read_xml(root, page.url, source, context, known))
         else:
-            listing = _read_html(text, page, source, context, known)
-    failures.check(listing, page, source, known, was)
-    return listing
+            attempt = _read_html(text, page, source, context, known)
+    failures.check(attempt.listing, page, source, known, was)
+    return attempt
 
 
 def _json_in(text: str) -> Any:
@@ -97,24 +105,30 @@ def _read_xml(root: Element, base: str, source: Source, context: DateContext, kn
     return listing
 
 
-def _read_html(text: str, page: Page, source: Source, context: DateContext, known: frozenset[str]) -> Listing:
+def _read_html(text: str, page: Page, source: Source, context: DateContext, known: frozenset[str]) -> Attempt:
     records = source.records or Records()
-    document = webpage.open_document(text, page.url, context)
+    reopen = partial(webpage.open_document, text, page.url, context)
+    document = reopen()
     if records.embedded:
-        return _read_embedded(document, records, source, known)
+        return Attempt(_read_embedded(document, records, source, known))
     following = webpage.next_page(document, records.next_page)
-    fresh = [document]
+    attempts: list[Attempt] = []
 
     def read(start: Spec | None, table: Table) -> Attempt:
-        own = fresh.pop() if fresh else webpage.open_document(text, page.url, context)  # reading may move elements
+        own = reopen() if attempts else document  # reading may move elements
         reading = webpage.read_document(own, start, table)
-        return Attempt(reading.listing, lambda: describe_reading(own, webpage.read_starts(own, reading.starts, {})))
+
+        def selectors() -> dict[str, Any] | None:
+            return describe_reading(own, webpage.read_starts(own, reading.starts, {}) if table else reading, reopen)
+
+        attempts.append(Attempt(reading.listing, selectors))
+        return attempts[-1]
 
     listing = read_and_heal(read, source, known)
     if not listing.entries and records.start is None and not records.fields:
         listing.entries, listing.hits = (found := webpage.read_scripts(document)).entries, found.hits
     listing.next_page = following
-    return listing
+    return Attempt(listing, attempts[0].selectors)
 
 
 def _read_embedded(document: webpage.Document, records: Records, source: Source, known: frozenset[str]) -> Listing:

@@ -2,19 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import Any
 
-from feedscrape.items import Listing, Page
-from feedscrape.markup.dates import DateContext
-from feedscrape.markup.parsing import Element, decode
+from feedscrape.items import Listing
+from feedscrape.markup.parsing import Element
 from feedscrape.markup.selectors import Spec
 from feedscrape.readers.entries import fill
 from feedscrape.readers.records import BOX, HEADINGS, ancestor_counts, boxed, is_header_row
 from feedscrape.readers.table import apply_table, elements, html_reader
-from feedscrape.readers.webpage import Document, Reading, open_document, read_document
+from feedscrape.readers.webpage import Document, Reading, read_document
 
 FIELDS = ("title", "link", "published", "author", "summary", "image")
 MOST_ALTERNATIVES = 6  # joined by commas in one `start`
@@ -33,34 +31,38 @@ _STYLING = re.compile(
 )
 
 
-def suggest_records(page: Page, now: datetime) -> dict[str, Any] | None:
-    """The `records` section that gives a page's detected records; None if it has none, or no selector fits them."""
-    document = open_document(decode(page), page.url, DateContext(now))
-    return describe_reading(document, read_document(document, None, {}))
+def describe_reading(document: Document, reading: Reading, reopen: Callable[[], Document]) -> dict[str, Any] | None:
+    """A `records` section that gives the same entries as a reading; None if no selector fits them.
 
-
-def describe_reading(document: Document, reading: Reading) -> dict[str, Any] | None:
-    """A `records` section, tried on the page, that gives the same entries as a reading."""
+    Reading may move elements, so the section is tried on the page as `reopen` gives it.
+    """
     if not reading.records:
         return None
     wanted = _essence(reading)
     # A wrapper or an inner part of each record is often easier to name than the start itself.
     for owners in (_owners(reading.starts), {start: start for start in reading.starts}):
-        start = _start_selector(document.root, reading.starts, owners)
-        if start is None or _essence(again := read_document(document, start, {}))[0] != wanted[0]:
+        if (start := _start_selector(document.root, reading.starts, owners)) is None:
+            continue
+        same = _matches(start, document.root) == reading.starts
+        again = reading if same else read_document(document, start, {})
+        if (detected := _essence(again))["link"] != wanted["link"]:
             continue
         with boxed(again.records):
             fields = {name: spec for name in FIELDS if (spec := _field_selector(document, again, name))}
         table = {name: [spec] for name, spec in fields.items()}
-        if fields and _essence(read_document(document, start, table)) == wanted:
+        if fields and _essence(read_document(reopen(), start, table)) == wanted:
             return {"start": start, "fields": fields}
-        if _essence(again) == wanted:
+        if detected == wanted == _essence(read_document(reopen(), start, {})):
             return {"start": start}
     return None
 
 
-def _essence(reading: Reading) -> list[list[object]]:
-    return [[getattr(entry, name) for entry in reading.listing.entries] for name in ("link", *FIELDS)]
+def _essence(reading: Reading) -> dict[str, list[object]]:
+    return {name: [getattr(entry, name) for entry in reading.listing.entries] for name in FIELDS}
+
+
+def _matches(selector: str, root: Element) -> list[Element]:
+    return [element for element in elements(selector, root) if not is_header_row(element)]
 
 
 def _owners(starts: Sequence[Element]) -> dict[Element, Element]:
@@ -79,7 +81,7 @@ def _start_selector(root: Element, starts: Sequence[Element], owners: dict[Eleme
         best: tuple[str, set[Element | None]] = ("", set())
         remaining: set[Element | None] = set(left)
         for selector in _start_candidates(left[0], owners):
-            matched = [owners.get(element) for element in elements(selector, root) if not is_header_row(element)]
+            matched = [owners.get(element) for element in _matches(selector, root)]
             covered = set(matched)
             if len(best[1]) < len(covered) == len(matched) and covered <= remaining:
                 best = selector, covered

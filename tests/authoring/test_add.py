@@ -35,6 +35,15 @@ def exports(stdout):
     return dict(shlex.split(line)[1].split("=", 1) for line in stdout.splitlines() if line.startswith("  export "))
 
 
+@pytest.mark.parametrize(
+    ("fields", "start"), [({}, "div.post"), ({"summary": False}, "div.post"), ({"title": "p"}, None)]
+)
+def test_selectors_are_written_unless_they_would_undo_the_defaults(fields, start):
+    page = Page("https://harbour.example/", listing(3, 2, 1).encode(), "text/html")
+    examined = examine(page, Source(records={"fields": fields} if fields else None), datetime.now(UTC))
+    assert (examined.records or {}).get("start") == start
+
+
 def test_a_site_becomes_a_feed_in_an_empty_folder(project, site):
     project.records.rmdir()
     (project.root / "scrapy.cfg").unlink()
