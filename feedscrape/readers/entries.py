@@ -47,28 +47,25 @@ def fill(listing: Listing, rows: Sequence[Values], base: str, context: DateConte
 
 
 def _entry(row: Values, base: str) -> Entry:
-    def line(name: str) -> str | None:
-        return next(iter(lines(name)), None)
+    entry = Entry()
+    for name, texts in row.items():
+        if name in HTML_FIELDS:
+            setattr(entry, name, printable(texts[0]))
+        elif name in DATE_FIELDS or not (values := _tidied(name, texts, base)):
+            continue
+        elif name == "enclosure":
+            entry.enclosures = [Enclosure(url) for url in values]
+        elif name in ITEM_FIELDS:
+            setattr(entry, name, values if name in LIST_FIELDS else values[0])
+        else:
+            entry.fields[name] = values[0]
+    return entry
 
-    def lines(name: str) -> list[str]:
-        return list(dict.fromkeys(filter(None, (one_line(printable(text)) for text in row.get(name, ())))))
 
-    def addresses(name: str) -> list[str]:
-        return list(dict.fromkeys(filter(None, (destination(printable(text), base) for text in row.get(name, ())))))
-
-    return Entry(
-        id=line("id"),
-        title=line("title"),
-        link=next(iter(addresses("link")), None),
-        summary=printable(row["summary"][0]) if "summary" in row else None,
-        content=printable(row["content"][0]) if "content" in row else None,
-        author=line("author"),
-        contributors=lines("contributors"),
-        image=next(iter(addresses("image")), None),
-        categories=lines("categories"),
-        enclosures=[Enclosure(url) for url in addresses("enclosure")],
-        fields={name: text for name in row if name not in ITEM_FIELDS and (text := line(name))},
-    )
+def _tidied(name: str, texts: list[str], base: str) -> list[str]:
+    """A field's addresses or lines of text, once each."""
+    values = [destination(text, base) if name in ADDRESS_FIELDS else one_line(text) for text in map(printable, texts)]
+    return list(filter(None, dict.fromkeys(values)))
 
 
 def _says_something(entry: Entry) -> bool:

@@ -111,8 +111,7 @@ def _candidates(
         if tag in signals.UNSEEN_TAGS:
             continue
         name = name_of(element) if element is not box else ""
-        named = bool(name and signals.DATE_NAME.search(name))
-        edited = 2.5 * bool(name and not named and _EDITED_NAME.search(name)) + 2.5 * ("datemodified" in name)
+        named, edited = _date_role(name)
         if tag == "time" or element.get("datetime") or "datepublished" in name:
             yield 5 + ("publish" in name) - edited, element, None
             continue
@@ -122,7 +121,8 @@ def _candidates(
             yield (3.5 if len(element) < 2 else 3.4) - edited / 2, element, None
         elif 0 < len(element) < 5 and _may_be_leaf(element) and (leaf := signals.calendar_leaf(element)):
             yield (3.1 if _YEAR.search(leaf) else 2.9), element, leaf
-        for before, text in ((element.getprevious(), element.text), *((child, child.tail) for child in element)):
+        for holder in (element, *element):
+            text = element.text if holder is element else holder.tail
             if not text or not _DIGIT.search(text):
                 continue
             text = one_line(text)
@@ -131,10 +131,17 @@ def _candidates(
                 text = _MONTH_DAY.sub(r"\1月\2日", _SHORT_YEAR.sub(r"20\1", text))
             if hint := signals.date_hint(text):
                 if len(text) <= BYLINE_LETTERS:
-                    label = text[: hint.start()] or _label(before)
+                    label = text[: hint.start()] or _label(element.getprevious() if holder is element else holder)
                     yield (3 if len(text) < 45 else 2) - 1.1 * bool(_OTHER_DATE.search(label.lower())), element, text
                 elif hint.start() < 30:  # a dateline that opens a paragraph
                     yield 1, element, text[: hint.end() + 6]
+
+
+@lru_cache(maxsize=4096)
+def _date_role(name: str) -> tuple[bool, float]:
+    """Whether a name is that of a date, and the rank that it loses as that of an edit."""
+    named = bool(signals.DATE_NAME.search(name))
+    return named, 2.5 * bool(not named and _EDITED_NAME.search(name)) + 2.5 * ("datemodified" in name)
 
 
 def _may_be_leaf(element: Element) -> bool:

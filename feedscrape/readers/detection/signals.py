@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from feedscrape.markup.parsing import Element, one_line, visible_text
+from feedscrape.markup.parsing import CLASS, Element, one_line, visible_text
 
 UNSEEN_TAGS = frozenset({"head", "noscript", "option", "script", "select", "style", "svg", "template", "textarea"})
 
@@ -24,13 +24,14 @@ _SIDE_ADDRESS = re.compile(
 )
 # Cheap, and wrong now and then: it says where reading a date is worth its cost.
 _DATE_HINT = re.compile(
+    r"(?=\d)(?:"  # those that begin with a figure, which most places in a text do not have
     r"\d{4} ?[-/.年년] ?\d{1,2} ?[-/.月월] ?\d{1,2}|(?<![\dv.])\d\d?[-/.] ?\d\d?[-/.] ?(?:19|20)?\d\d(?!\d)|\d ?月 ?\d"
     r"|\b\d{1,2}(?:\.|st|nd|rd|th|er)?[ -](?:de |of )?[^\s\d]{3,12},?[ -](?:de )?(?:19|20|২০|२०)\d\d\b"
-    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d{1,4}(?!\d)"
-    r"|\b\d{1,2}(?:\.|st|nd|rd|th)?[ -](?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"|[^\s\d]{3} \d{1,2}, ?(?:19|20)\d\d\b|\b\d\d[-/]\d\d \d\d:\d\d|^\W?\d\d-\d\d\W?$"
-    r"|^[\[(]?(?:0\d[./]|1[0-2]/|20\d\d[01]\d)[0-3]\d[\])]?$"
-    r"|\d+ ?[a-z]{1,7}\.? ago\b|\b(?:vor|hace|il y a) \d+ |\d ?(?:分钟|小时|天|時間|分|日)前|\d \w+ назад"
+    r"|\b\d{1,2}(?:\.|st|nd|rd|th)?[ -](?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|\b\d\d[-/]\d\d \d\d:\d\d"
+    r"|\d+ ?[a-z]{1,7}\.? ago\b|\d ?(?:分钟|小时|天|時間|分|日)前|\d \w+ назад)"
+    r"|\b(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d{1,4}(?!\d)|(?:vor|hace|il y a) \d+ )"
+    r"|[^\s\d]{3} \d{1,2}, ?(?:19|20)\d\d\b"
+    r"|^(?:\W?\d\d-\d\d\W?|[\[(]?(?:0\d[./]|1[0-2]/|20\d\d[01]\d)[0-3]\d[\])]?)$"
 )
 _SPLIT_DATE = re.compile(  # a day, or a month and a day, set apart from the rest
     r"(\d\d?(?:[-./]\d\d)?) (\d{4}(?:[-./年]\d\d?月?)?)|(\d{4}(?:[-./年]\d\d?月?)?) (\d\d?(?:[-./]\d\d)?)"
@@ -46,7 +47,7 @@ HEADLINE_WIDTH = 36  # letters from which a text is fully as long as a headline
 PROSE_WIDTH = 220  # letters from which it is more likely a paragraph
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Found:
     """A field's value, and the element that gave it."""
 
@@ -97,9 +98,10 @@ def is_side_address(address: str) -> bool:
 
 def name_of(element: Element) -> str:
     """What a page calls an element, in lower case."""
-    if not element.keys():
-        return ""
-    return _words(element.get("class", ""), element.get("itemprop", ""), element.get("data-testid", ""))
+    keys = element.keys()
+    if "itemprop" in keys or "data-testid" in keys:
+        return _words(element.get("class", ""), element.get("itemprop", ""), element.get("data-testid", ""))
+    return _words(element.get(CLASS, "")) if "class" in keys else ""
 
 
 @lru_cache(maxsize=4096)

@@ -33,7 +33,7 @@ class _Candidate:
     anchor: Element | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Place:
     """What an element inherits from those above it in the record."""
 
@@ -120,8 +120,8 @@ def _walk(box: Element, columns: signals.Columns | None = None) -> Iterator[tupl
             above.opening or opening or tag == "header",
         )
         yield element, place
-        children = [(child, place, n if tag == "tr" else 0) for n, child in enumerate(element, 1)]
-        stack += reversed(children)
+        if len(element):
+            stack += reversed([(child, place, n if tag == "tr" else 0) for n, child in enumerate(element, 1)])
 
 
 @lru_cache(maxsize=4096)
@@ -136,8 +136,7 @@ def _title_candidates(box: Element, columns: signals.Columns) -> Iterator[_Candi
     for element, place in _walk(box, columns):
         tag = element.tag
         named = place.titled and (tag in ("td", "th") or _roles(name_of(element))[0])
-        speaks = bool((element.text or "").strip()) or any((child.tail or "").strip() for child in element)
-        if not (speaks or named or tag == "a" or tag in HEADINGS):
+        if not (named or tag == "a" or tag in HEADINGS or _has_own_text(element)):
             continue
         text = text_of(element)
         score = 0.0
@@ -149,6 +148,10 @@ def _title_candidates(box: Element, columns: signals.Columns) -> Iterator[_Candi
         yield _Candidate(element, place.slot + ("." if named else ""), text, score, place.anchor)
         if (count := count + 1) == MOST_CANDIDATES:
             return
+
+
+def _has_own_text(element: Element) -> bool:
+    return bool((element.text or "").strip()) or any((child.tail or "").strip() for child in element)
 
 
 def _title_score(element: Element, place: _Place, text: str, named: bool) -> float:
