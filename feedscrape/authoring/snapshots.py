@@ -49,7 +49,9 @@ class Manifest(BaseModel):
 
 def portable(text: str, records: Path) -> str:
     """Without a login, or this machine's path."""
-    return redact(text.replace(f"{records.resolve().as_uri()}/", _RECORDS), {}) if "://" in text else text
+    if "file:" in text:
+        text = text.replace(f"{records.resolve().as_uri()}/", _RECORDS)
+    return redact(text, {}) if "://" in text else text
 
 
 @dataclass

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, fields
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -35,14 +36,24 @@ class Row:
         return self.stored.progress.error
 
 
-@dataclass(slots=True)
+@dataclass
 class Trial:
     track: Track
-    rows: list[Row]  # newest first
     problems: list[Problem]
     traces: list[Trace]  # of the articles that were fetched, with the rules that missed too
     skipped: int  # articles left unfetched because of the limit
     local: bool  # its items may link to files
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """Newest first."""
+        track, rows = self.track, []
+        in_feed = {stored.id for stored in track.window()}
+        for stored in () if track.crash else track.run.store.items.everything(track.name):
+            seen = view(stored, track.source, track.run.started)
+            reason = seen.reason or ("" if stored.id in in_feed else "beyond `output.max_items`")
+            rows.append(Row(stored, seen.item, reason))
+        return rows
 
     @property
     def state(self) -> Health:
@@ -88,7 +99,7 @@ async def try_sources(
     for name, track in crawl.tracks.items():
         members = [crawl.tracks[member] for member in track.source.merge if member in crawl.tracks]
         local = any(each.root for each in (track, *members))
-        trials[name] = Trial(track, _rows(track), problems_of(track), sample.traces[name], sample.skipped[name], local)
+        trials[name] = Trial(track, problems_of(track), sample.traces[name], sample.skipped[name], local)
     return trials
 
 
@@ -123,13 +134,3 @@ class _Sample:
             wanted = (stored.id for stored in track.window() if has_page(stored, source) or not source.fulltext.enabled)
             self._chosen[track.name] = set(islice(wanted, self._size))
         return self._chosen[track.name]
-
-
-def _rows(track: Track) -> list[Row]:
-    in_feed = {stored.id for stored in track.window()}
-    rows = []
-    for stored in () if track.crash else track.run.store.items.everything(track.name):
-        seen = view(stored, track.source, track.run.started)
-        reason = seen.reason or ("" if stored.id in in_feed else "beyond `output.max_items`")
-        rows.append(Row(stored, seen.item, reason))
-    return rows
