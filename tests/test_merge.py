@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -111,3 +112,22 @@ def test_without_a_store_a_merge_keeps_the_items_of_a_member_that_cannot_be_rest
     merged.web.pages["/b"] = DOWN
     merged.tick()
     assert merged.ids("all") == ids
+
+
+def test_a_removed_private_member_leaves_even_if_no_other_can_be_read(world):
+    world.write("paid", f"url: {publish(world.web, 1)}\noutput: {{private: true}}")
+    world.write("later", f"url: {publish(world.web, 2, path='/later')}\ndraft: true")
+    for members in ("paid, later", "later"):
+        world.write("all", f"merge: [{members}]")
+        world.tick()
+    assert world.items("all") == []
+
+
+def test_a_change_of_members_announces_that_runs_news_and_no_backlog(world, site):
+    site.pages["/hook"] = "thanks"
+    for number, members in enumerate(("a", "a", "a, b"), start=1):
+        world.write("a", f"url: {publish(world.web, number, path='/a')}")
+        world.write("b", f"url: {publish(world.web, 10 + min(number, 2), path='/b')}")
+        world.write("all", f"merge: [{members}]\nnotify: {{webhook: '{site.url('/hook')}'}}")
+        world.tick()
+    assert [json.loads(request.body)["item"]["id"] for request in site.requests] == ["a:story-2", "a:story-3"]

@@ -78,3 +78,25 @@ def test_a_private_feed_with_no_secret_in_it_can_be_made_public_even_without_its
     world.write("diary", config)
     world.tick()
     assert sorted(path.name for path in world.output.glob("diary*")) == ["diary.json", "diary.xml"]
+
+
+def test_a_secret_that_has_left_the_config_is_still_kept_out_of_sight(world, site):
+    def assert_hidden():
+        public = [path.read_text() for path in world.output.iterdir() if len(path.stem) < 32]
+        assert "0ld7t0k3n9x8" not in "".join(
+            [*public, *world.outcome.problems, *(r.body.decode() for r in site.requests)]
+        )
+
+    site.pages["/hook"] = "thanks"
+    world.env["TOKEN"] = "0ld7t0k3n9x8"
+    config = f"fulltext: true\nnotify: {{webhook: '{site.url('/hook')}'}}\nurl: {publish(world.web, 1)}"
+    world.write("paid", config + "?key=${TOKEN}")
+    world.tick()
+    world.web.pages["/feed.xml"] = rss(story(2, link="/gone.html?key=0ld7t0k3n9x8"))
+    world.tick()
+    publish(world.web, 3)
+    for more in ("", "", "", "\noutput: {max_items: 1}", ""):
+        world.write("paid", config + more)
+        world.tick()
+        assert_hidden()
+    assert [b"gone.html?key=${TOKEN}" in request.body for request in site.requests] == [True]

@@ -8,16 +8,17 @@ import pytest
 
 from feedscrape.config.models import Source
 from feedscrape.running.shards import Shard
+from feedscrape.store.store import Store
 from tests.pages import publish
 from tests.project import PROGRAMS
-from tests.server import Site
+from tests.server import Reply, Site
 from tests.test_crashes import wait_until
 
 
 def test_each_source_is_in_one_shard_with_its_site_and_its_merge():
     configs = {f"s{number}": Source(url=f"https://site{number}.example/") for number in range(200)}
     configs |= {"blog": Source(url="https://blog.site1.example/"), "all": Source(merge=["s2", "s3", "s4"])}
-    shards = [set(Shard(number, 4).select(configs)) for number in (1, 2, 3, 4)]
+    shards = [set(Shard(number, 4).select(configs, Store())) for number in (1, 2, 3, 4)]
     assert sorted(name for shard in shards for name in shard) == sorted(configs)
     assert all(30 < len(shard) < 70 for shard in shards)
     for together in ({"s1", "blog"}, {"all", "s2", "s3", "s4"}):
@@ -74,3 +75,30 @@ def test_two_shards_on_scrapyd_give_the_feeds_of_one_run(project):
     assert first
     assert second
     assert sorted(first + second) == names
+
+
+def test_a_config_that_breaks_moves_no_source_to_another_shard(world, site):
+    def run():
+        return [[row.source for row in world.tick(f"{number}/3").rows] for number in (1, 2, 3)]
+
+    site.pages["/"] = "thanks"
+    publish(world.web, 1)
+    configs = {f"s{number}": f"url: https://site{number}.example/feed.xml" for number in range(6)}
+    configs["all"] = "merge: [s0, s1, s2, s3]"
+    for name, config in configs.items():
+        world.write(name, f"{config}\nnotify: {{failures: 'json://{site.address}/'}}")
+    before = run()
+    for name in ("s0", "s4", "s5", "all"):
+        world.write(name, "url: [")
+    assert run() == before
+    assert all(any(name.encode() in request.body for request in site.requests) for name in ("s0", "s4", "s5"))
+
+
+def test_waiting_messages_are_sent_after_their_source_has_moved(world, site):
+    for number, (host, answer) in enumerate((("site0", "yes"), ("site0", Reply(status=503)), ("site1", "yes"))):
+        site.pages["/"] = answer
+        publish(world.web, min(number, 1))
+        world.write("news", f"url: https://{host}.example/feed.xml\nnotify: {{webhook: '{site.url()}'}}")
+        world.tick("1/2")
+        world.tick("2/2")
+    assert len(site.requests) == 2

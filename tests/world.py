@@ -65,7 +65,7 @@ class World(Project):
         self.new = []  # the ids that the last run published for the first time
         self.outcome = None
 
-    def tick(self, shard="1/1", only=(), **later):
+    def tick(self, shard="1/1", only=(), deadline=None, **later):
         """Move the clock on, by ten minutes unless told, and run."""
         self.now += timedelta(**later or {"minutes": 10})
         self.new = []
@@ -75,7 +75,7 @@ class World(Project):
 
         with open_run(self.paths, Shard.parse(shard)) as run:
             run.clock, run.transport, run.workers = lambda: self.now, self.web, SameProcess()
-            job = Job(run, Catalog(self.records, self.env), only, Shard.parse(shard))
+            job = Job(run, Catalog(self.records, self.env), only, Shard.parse(shard), deadline)
             self.outcome = asyncio.run(job.perform(on_new=on_new))
         assert "unexpected" not in "".join(self.outcome.problems), self.outcome.problems
         return self.outcome

@@ -13,6 +13,7 @@ class Command(base.Lister):
     arguments = (1, 1)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> int:
+        from feedscrape.config.secrets import redact
         from feedscrape.publishing.view import view
         from feedscrape.running.context import Run
         from feedscrape.running.session import read_store
@@ -35,7 +36,7 @@ class Command(base.Lister):
                     "hidden": seen.reason or None,
                     "error": error.text if error else None,
                 }
-                rows.append({key: value and track.redact(value) for key, value in row.items()})
+                rows.append({key: value and redact(value, track.secrets) for key, value in row.items()})
         if opts.json:
             for row in rows:
                 print(json.dumps(row))

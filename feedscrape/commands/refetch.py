@@ -43,6 +43,8 @@ class Command(base.OnStore):
             raise Fatal(f"{source.name} fetches no full text; set `fulltext: true` in a source that has a `url`.")
         with open_run(self.project, shard) as run:
             track = run.track(source)
+            if not track.state.channel:
+                raise Fatal(f"Nothing of {source.name} is stored here. Run `crawl feeds` first, or name its --shard.")
             chosen = _choose(track, args[1:], failed=opts.failed)
             job = Job(run, self.catalog, [source.name], shard)
 
@@ -56,7 +58,7 @@ class Command(base.OnStore):
             after = filter(None, (run.store.items.get(source.name, stored.id) for stored in chosen))
             errors = [f"{stored.entry.link}: {stored.progress.error}" for stored in after if stored.progress.error]
             for line in errors:
-                warn(track.portable(line))
+                warn(track.presentable(line))
         say(f"Extracted {len(chosen) - len(errors)} of {len(chosen)} items again.")
         outcome.show()
         return int(bool(errors))

@@ -19,14 +19,23 @@ class OutputFolder:
         self.path = path
 
     def size(self, name: str) -> int | None:
+        status = self._status(name)
+        return status.st_size if status else None
+
+    def stamp(self, name: str) -> int | None:
+        """It changes when the file does. The size alone would not, for a feed of readings that are all alike."""
+        status = self._status(name)
+        return status.st_size + status.st_mtime_ns if status else None
+
+    def intact(self, stamps: Mapping[str, int | None]) -> bool:
+        """Whether these files look as they did when written."""
+        return all(self.stamp(name) == stamp for name, stamp in stamps.items())
+
+    def _status(self, name: str) -> os.stat_result | None:
         try:
-            return os.stat(f"{self.path}/{name}").st_size  # noqa: PTH116 (called for every file on every run)
+            return os.stat(f"{self.path}/{name}")  # noqa: PTH116 (called for every file on every run)
         except OSError:
             return None
-
-    def intact(self, sizes: Mapping[str, int]) -> bool:
-        """Whether these files look as they did when written."""
-        return all(self.size(name) == size for name, size in sizes.items())
 
     def token_of(self, source: str) -> str | None:
         """The unguessable part of a private source's files, so that its address outlives the store."""

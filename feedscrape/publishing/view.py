@@ -34,7 +34,8 @@ def view(stored: StoredItem, source: Source, now: datetime, *, judged: bool = Fa
     """`judged` takes the stored verdict as it is, which spares running the filters on the whole text again."""
     item = _merged(stored, source)
     sorted_by = stored.first_seen if stored.postdated else stored.entry.published or stored.first_seen
-    ordered_by = sorted_by if stored.entry.published else min(item.published, stored.first_seen)
+    dated_by_source = stored.entry.published and item.published == stored.entry.published
+    ordered_by = sorted_by if dated_by_source else min(item.published, stored.first_seen)
     override = _override_for(stored, item, source)
     if override:
         _apply(override, item, source)

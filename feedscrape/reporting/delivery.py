@@ -13,29 +13,39 @@ from feedscrape.digests import digest
 from feedscrape.items import Problem
 from feedscrape.project import Project
 from feedscrape.reporting import senders
+from feedscrape.reporting.notifications import joined
 from feedscrape.store.state import Message
 from feedscrape.store.store import Store
 
-Queue = list[tuple[Message, Callable[[], None]]]
+Queue = list[tuple[list[Message], Callable[[], None]]]  # what is sent as one, and how
 
 _TRIES_PER_RUN = 3  # refusals in a row at one address, after which the rest wait for the next run
 _DAY = timedelta(days=1)
 
 
-async def deliver(store: Store, project: Project, configs: Configs, now: datetime) -> list[Problem]:
-    """Returns a problem for each address that still has messages waiting."""
-    queues: dict[str, Queue] = defaultdict(list)
+async def deliver(
+    store: Store, project: Project, configs: Configs, now: datetime, out_of_time: Callable[[], bool] = lambda: False
+) -> list[Problem]:
+    """Returns a problem for each address that still has messages waiting. Each gets one try, even when out of time."""
+    batches: dict[str, dict[object, list[Message]]] = defaultdict(lambda: defaultdict(list))
     for message in store.outbox():
         config = configs.get(message.source)
         target = _target(message, config)
         if now - message.queued_at > timedelta(days=limits.OUTBOX_DAYS):
             _drop(store, message, f"given up after {limits.OUTBOX_DAYS} days", now)
         elif target:
-            queues[target].append((message, _sender(message, target, config, project)))
+            # A run's breakages often have one cause, such as this machine's network.
+            batch = (message.queued_at, message.health == "ok") if message.health else message.number
+            batches[target][batch].append(message)
         elif isinstance(config, Source):
             _drop(store, message, f"dropped, because its address is no longer in `notify.{message.channel}`", now)
-    problems = await asyncio.gather(*(_send_all(store, queue, digest(target), now) for target, queue in queues.items()))
-    return list(filter(None, problems))
+    sending = []
+    for target, theirs in batches.items():
+        queue = [
+            (each, _sender(joined(each), target, configs.get(each[0].source), project)) for each in theirs.values()
+        ]
+        sending.append(_send_all(store, queue, digest(target), now, out_of_time))
+    return list(filter(None, await asyncio.gather(*sending)))
 
 
 def _target(message: Message, config: Source | Broken | None) -> str | None:
@@ -57,28 +67,40 @@ def _sender(message: Message, target: str, config: Source | Broken | None, proje
     return partial(senders.send_failure, message, target)
 
 
-async def _send_all(store: Store, queue: Queue, address: str, now: datetime) -> Problem | None:
+async def _send_all(
+    store: Store, queue: Queue, address: str, now: datetime, out_of_time: Callable[[], bool]
+) -> Problem | None:
     refused: list[tuple[Message, senders.SendError]] = []
     held: set[str] = set()  # sources whose recovery must not overtake their breakage
     sent = in_a_row = 0
-    for message, send in queue:
-        if message.source in held:
+    for batch, send in queue:
+        if (sent or refused) and out_of_time():
+            break
+        message, sources = batch[0], {each.source for each in batch}
+        if held & sources:
+            held |= sources
             continue
         try:
             await asyncio.to_thread(send)
         except senders.SendError as error:
             refused.append((message, error))
             if message.channel == "failures":
-                held.add(message.source)
+                held |= sources
             if error.outage or (in_a_row := in_a_row + 1) >= _TRIES_PER_RUN:
                 break
         else:
             sent, in_a_row = sent + 1, 0
             with store.transaction():
-                store.unqueue(message)
-                store.add_event(now, message.source, "delivered", _described(message))
-    if not refused:
+                for each in batch:
+                    store.unqueue(each)
+                    store.add_event(now, each.source, "delivered", _described(each))
+    if sent == len(queue):
         return None
+    waiting = f"Messages waiting: {len(queue) - sent}; they are tried again on every run."
+    if not refused:
+        first = queue[sent][0][0]
+        text = f"{first.source}: the run was stopped before `notify.{first.channel}` had taken everything"
+        return Problem(f"delivery:{address}", text, waiting, "notice")
     first, cause = refused[0]
     text = f"`notify.{first.channel}` failed: {cause}"
     with store.transaction():
@@ -87,7 +109,7 @@ async def _send_all(store: Store, queue: Queue, address: str, now: datetime) -> 
             # In an outage the order stays; if others got through, or it has lasted, the fault may be this message's.
             if message.channel != "failures" and ((sent and not refusal.outage) or now - message.queued_at > _DAY):
                 store.postpone(message)
-    advice = f"{cause.advice} Messages waiting: {len(queue) - sent}; they are tried again on every run.".lstrip()
+    advice = f"{cause.advice} {waiting}".lstrip()
     return Problem(f"delivery:{address}", f"{first.source}: {text}", advice, "notice")
 
 

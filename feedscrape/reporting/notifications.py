@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from feedscrape.config.models import Source
-from feedscrape.config.secrets import Secrets, cleaned, combined, redact, repeated_in
+from feedscrape.config.secrets import Secrets, cleaned, redact, repeated_in
 from feedscrape.digests import digest
 from feedscrape.items import Channel, Item
 from feedscrape.markup.links import safe_address
@@ -19,6 +19,8 @@ from feedscrape.store.state import Event, Health, Message
 _SUBJECT = 200  # characters
 _EXCERPT = 300  # characters of a summary in an email
 _DIGEST_LINES = 50
+_SEEN = "\n\nSeen "
+_HEADLINES_OF_SEVERAL = {"ok": "work again", "degraded": "are degraded", "failed": "have failed"}
 
 
 def addressed(
@@ -35,10 +37,9 @@ def addressed(
 
 
 def item_messages(
-    source: Source, channel: Channel, items: Sequence[Item], now: datetime, members: Sequence[Source] = ()
+    source: Source, channel: Channel, items: Sequence[Item], now: datetime, secrets: Secrets
 ) -> Iterator[Message]:
-    """`items` come newest first; a webhook gets them oldest first. `members` are those of a merge."""
-    secrets = combined(each.secrets for each in (source, *members))
+    """`items` come newest first; a webhook gets them oldest first."""
     for item in reversed(items) if source.notify.webhook else ():
         delivery = digest(source.name, item.id)
         payload = {"delivery_id": delivery} | _without(secrets, _payload(source, channel, item))
@@ -101,8 +102,22 @@ def _line(text: str, width: int) -> str:
 
 def failure_messages(name: str, targets: Sequence[str], health: Health, causes: str, now: datetime) -> list[Message]:
     # It names its time, since it may be delivered much later.
-    body = f"{plain(redact(causes, {}))}\n\nSeen {now.astimezone(UTC):%Y-%m-%d %H:%M} UTC."
-    return addressed(name, "failures", targets, f"feedscrape: {name} {HEADLINES[health]}", body, now)
+    body = f"{plain(redact(causes, {}))}{_SEEN}{now.astimezone(UTC):%Y-%m-%d %H:%M} UTC."
+    messages = addressed(name, "failures", targets, f"feedscrape: {name} {HEADLINES[health]}", body, now)
+    return [replace(message, health=health) for message in messages]
+
+
+def joined(messages: Sequence[Message]) -> Message:
+    """One run's breakages, or its recoveries, as one message. The names come first, since a service may cut it."""
+    first, healths = messages[0], {message.health for message in messages}
+    if len(messages) == 1:
+        return first
+    parts = [", ".join(message.source for message in messages)]
+    if first.health != "ok":
+        parts += [f"{each.source}: {each.body.rpartition(_SEEN)[0]}" for each in messages]
+    headline = _HEADLINES_OF_SEVERAL[first.health] if first.health and len(healths) == 1 else "have problems"
+    body = "\n\n".join(parts) + _SEEN + first.body.rpartition(_SEEN)[2]
+    return replace(first, subject=f"feedscrape: {len(messages)} sources {headline}", body=body)
 
 
 def digest_text(events: Sequence[Event]) -> tuple[str, str]:

@@ -132,8 +132,6 @@ def record(due: Due) -> None:
             progress.error = None
         progress.config = item_config(track, stored, due.config)
         track.place(stored)
-        if due.overwrite is not None:
-            track.run.store.items.set_fresh(track.name, stored.id, export=False, announce=False)
         track.save()
 
 
@@ -211,7 +209,7 @@ def _fail(track: Track, stored: StoredItem, error: Problem, *, host_down: bool =
         progress.gave_up = True
         progress.retry_at = track.run.started + _LATE_RETRY if host_down else None
         track.state.count("failed")
-        track.event("extraction-failed", f"{track.portable(stored.entry.link or '')}: {error.text}")
+        track.event("extraction-failed", f"{stored.entry.link or ''}: {error.text}")
     elif progress.attempts > ATTEMPTS:
         progress.retry_at = None
 

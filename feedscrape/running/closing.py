@@ -1,6 +1,6 @@
 """After the feeds are written: problems, notifications, the index and the summary's rows."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
@@ -41,12 +41,14 @@ def problems_of(track: Track) -> list[Problem]:
         advice = "Allow a longer `deadline`, or look why the site is slow."
         problems.append(Problem("unread:stopped", "the run was stopped before this source was read", advice))
     problems += [*state.output_problems, *judge_silence(state)]
-    return [replace(each, text=track.portable(each.text), advice=track.portable(each.advice)) for each in problems]
+    shown = track.presentable
+    return [replace(each, text=shown(each.text), advice=shown(each.advice)) for each in problems]
 
 
-def _is_unlisted(config: Source | Broken, state: SourceState) -> bool:
-    # A file that cannot be read may have said `private`.
-    return config.output.private if isinstance(config, Source) else config.private or state.private
+def _is_unlisted(run: Run, config: Source | Broken, state: SourceState) -> bool:
+    if isinstance(config, Source):
+        return config.output.private
+    return config.private or state.private or run.was_private(config.name)  # its file may have said `private`
 
 
 class Closing:
@@ -83,10 +85,11 @@ class Closing:
         due = datetime.fromtimestamp(next_check(track.source, track.state), UTC)
         return f"not checked until {due:%d %b %H:%M} UTC" if due > self._run.started else ""
 
-    async def notify(self) -> None:
+    async def notify(self, everyone: Configs, out_of_time: Callable[[], bool]) -> None:
+        """`everyone` has the sources of all shards, since one that has moved may have left messages here."""
         run = self._run
         queue_digests(run.store, self._configs, run.started)
-        run.notices += await deliver(run.store, run.project, self._configs, run.started)
+        run.notices += await deliver(run.store, run.project, everyone, run.started, out_of_time)
 
     def note_leftovers(self, existing: Iterable[str]) -> None:
         """`existing` names all sources, of every shard."""
@@ -126,7 +129,7 @@ class Closing:
         run, reports = self._run, {}
         for name, config in self._configs.items():
             state = self._states.get(name) or (None if config.draft else run.store.state(name))
-            if state and not _is_unlisted(config, state):
+            if state and not _is_unlisted(run, config, state):
                 reports[name] = report(config, state, run.project.base_url)
         events, changes = (
             [event for event in run.store.events(kinds=kinds, limit=10 * _LISTED_EVENTS) if event.source in reports]

@@ -1,20 +1,20 @@
 """What the stages of a run share."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Protocol
 
 from feedscrape.config.models import Source
-from feedscrape.config.secrets import redact
+from feedscrape.config.secrets import Secrets, redact
 from feedscrape.digests import digest
 from feedscrape.exporters.files import OutputFolder
 from feedscrape.fetching.wants import Want
 from feedscrape.items import Entry, Page, Problem
 from feedscrape.project import Project
-from feedscrape.publishing.view import view
+from feedscrape.publishing.view import View, view
 from feedscrape.running.gate import Gate
 from feedscrape.running.parcels import Parcel
 from feedscrape.running.workers import Workers
@@ -55,6 +55,11 @@ class Run:
         from feedscrape.article.rules.library import RuleLibrary
 
         return RuleLibrary(self.project.records / "rules", self.project.community_rules)
+
+    def was_private(self, name: str) -> bool:
+        """Whether a source is published under a private name, whatever its config says now."""
+        state = self.store.state(name)
+        return bool(state.private if state and state.files else self.output and self.output.token_of(name))
 
     def track(self, source: Source) -> "Track":
         return Track(self, source, self.store.state(source.name) or SourceState())
@@ -97,6 +102,12 @@ class Track:
                 break
         return window
 
+    def shown(self, window: Iterable[StoredItem]) -> list[tuple[StoredItem, View]]:
+        """What the feed has of a window, in the feed's order. Ties keep the source's order."""
+        shown = (stored for stored in window if stored.verdict == "shown")
+        pairs = [(stored, view(stored, self.source, self.run.started, judged=True)) for stored in shown]
+        return sorted(pairs, key=lambda pair: (pair[1].order_at, pair[0].first_seen, -pair[0].position), reverse=True)
+
     @property
     def root(self) -> str:
         """What local links begin with."""
@@ -111,6 +122,16 @@ class Track:
     def portable(self, text: str) -> str:
         text = self.redact(text)
         return text.replace(self.root, "") if "file:" in text else text
+
+    @property
+    def secrets(self) -> Secrets:
+        """With those of earlier configs that stored items may hold."""
+        return self.state.secrets | self.source.secrets
+
+    def presentable(self, text: str) -> str:
+        """Fit to be shown. Unlike `portable`, it depends on what is stored, so it is not for digests."""
+        text = self.portable(text)
+        return redact(text, self.state.secrets) if self.state.secrets else text
 
     def redact(self, text: str) -> str:
         return redact(text, self.source.secrets) if self.source.secrets else text
@@ -135,4 +156,4 @@ class Track:
         self.run.store.save_state(self.name, self.state)
 
     def event(self, kind: EventKind, text: str) -> None:
-        self.run.store.add_event(self.run.started, self.name, kind, self.redact(text))
+        self.run.store.add_event(self.run.started, self.name, kind, self.presentable(text))

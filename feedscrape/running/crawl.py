@@ -141,7 +141,8 @@ def _member_problems(track: Track, known: dict[str, Track]) -> list[Problem]:
     down = [name for name in track.source.merge if name not in known or known[name].is_down]
     if not down:
         return []
-    names = ("a private source" if name in known and known[name].source.output.private else name for name in down)
+    private = {name for name in down if name in known and known[name].source.output.private}
+    names = ("a private source" if name in private or track.run.was_private(name) else name for name in down)
     text = f"{', '.join(names)} could not be read, or is a draft, so only items stored before are merged"
     return [Problem("unread:members", text, level="degraded" if track.state.channel else "failed")]
 

@@ -8,17 +8,16 @@ from urllib.parse import quote
 
 from feedscrape import limits
 from feedscrape.config.models import Format
-from feedscrape.config.secrets import public_address
+from feedscrape.config.secrets import combined, public_address
 from feedscrape.digests import digest
 from feedscrape.exporters.files import SUFFIXES, file_name
 from feedscrape.items import Channel, Feed, Item
-from feedscrape.publishing.view import view
 from feedscrape.reporting.health import judge_articles
 from feedscrape.reporting.notifications import item_messages
 from feedscrape.running import jobs
 from feedscrape.running.context import Track
 from feedscrape.running.privacy import privacy_problems, secrets_in
-from feedscrape.running.restoring import cut_off_notes, restore_notes
+from feedscrape.running.restoring import restore_notes, source_notes
 from feedscrape.store.state import Recent, StoredItem
 
 _RECENT = 5  # items on the status page
@@ -56,13 +55,14 @@ def channel_of(track: Track) -> Channel:
 
 
 def _published(track: Track, window: Sequence[StoredItem]) -> list[Item]:
-    shown = [stored for stored in window if stored.verdict == "shown"]
-    views = [view(stored, track.source, track.run.started, judged=True) for stored in shown]
-    for stored, seen in zip(shown, views, strict=True):
-        seen.item.restore = restore_notes(stored, seen.item)
-    if views and (len(shown) == track.capacity or track.state.cut_off):
-        views[-1].item.restore |= cut_off_notes(track, window)
-    return [seen.item for seen in sorted(views, key=lambda seen: -seen.order_at)]
+    shown, unannounced = track.shown(window), track.run.store.items.unannounced(track.name)
+    for stored, seen in shown:
+        seen.item.restore = restore_notes(stored, seen.item, unannounced=stored.id in unannounced)
+    items = [seen.item for _, seen in shown]
+    if items:  # news that is withheld for now must be news to a restored store too
+        accounted_for = [stored.id for stored in window if stored.verdict == "shown" or stored.id in unannounced]
+        items[-1].restore |= source_notes(track, accounted_for)
+    return items
 
 
 def _recent(track: Track, item: Item) -> Recent:
@@ -74,19 +74,19 @@ async def _write(track: Track, items: list[Item], members: Sequence[Track]) -> N
     assert folder is not None
     private = track.source.output.private or bool(state.forced_private)
     documents = await _render(track, items, members, private=private)
-    state.secrets = secrets_in(documents.values(), track, members)
-    if state.secrets:
+    if repeated := secrets_in(documents.values(), track, members):
+        state.secrets |= repeated
         private = True
-        state.forced_private = state.forced_private or f"its items repeat the secret {min(state.secrets.values())}"
+        state.forced_private = state.forced_private or f"its items repeat the secret {min(repeated.values())}"
         if items:  # a restored store must know them too, whatever the config says by then
-            items[-1].restore["secrets"] = state.secrets
+            items[-1].restore["secrets"] = repeated
         documents = await _render(track, items, members, private=True)
     files = {file_name(track.name, kind, state.token if private else None): documents[kind] for kind in documents}
     obsolete = {*state.files, *(file_name(track.name, kind) for kind in SUFFIXES if private)}
     if state.token and not private:
         obsolete.update(file_name(track.name, kind, state.token) for kind in SUFFIXES)
     await asyncio.to_thread(folder.write, files, obsolete - files.keys())
-    state.files, state.revision = {name: len(data) for name, data in files.items()}, digest(*files.values())
+    state.files, state.revision = {name: folder.stamp(name) for name in files}, digest(*files.values())
     state.private = private
 
 
@@ -121,7 +121,7 @@ def _announce(
         if stored.id in announced:
             store.items.save(replace(stored, announced=True))
     if news and track.run.output:
-        merged = [member.source for member in members]
-        for message in item_messages(track.source, channel_of(track), news, track.run.started, merged):
+        hidden = combined(each.secrets for each in (track, *members))
+        for message in item_messages(track.source, channel_of(track), news, track.run.started, hidden):
             store.queue(message)
     return [item for item in items if item.id in fresh and fresh[item.id][0]]

@@ -41,7 +41,7 @@ def take_in(track: Track, batch: Batch) -> None:
 
     known = [(position, seen.item) for position, seen in enumerate(listing) if seen.item]
     # On an address's first read, only what is above an item that we have can be news.
-    news_before = len(listing) if state.restored or not first_read else known[0][0] if known and not batch.fared else 0
+    news_before = len(listing) if batch.fared or not first_read else known[0][0] if known else 0
     arrived = 0
     for position, seen in enumerate(listing):
         inherited = inheritance.get(id(seen.entry))

@@ -18,6 +18,8 @@ from feedscrape.running.crawl import Crawl, Fetch
 from feedscrape.running.extracting import Pipelines, plain_pipelines
 from feedscrape.running.shards import Shard
 
+_SENDING_SECONDS = 5  # even past the deadline, or runs that always reach it would never empty the outbox
+
 
 @dataclass(slots=True)
 class Outcome:
@@ -61,8 +63,9 @@ class Job:
         on_new: Callable[[Track, Sequence[Item]], Awaitable[None]] | None = None,
     ) -> Outcome:
         began = time.monotonic()
-        configs = self.shard.select(self.catalog.load_all())
-        hide_secrets(config.secrets for config in configs.values())
+        everyone = self.catalog.load_all()
+        hide_secrets(config.secrets for config in everyone.values())
+        configs = self.shard.select(everyone, self.run.store)
         chosen = self._chosen(configs)
         sources = [config for config in chosen if isinstance(config, Source)]
         members = {name for source in sources for name in source.merge} - {source.name for source in sources}
@@ -83,12 +86,19 @@ class Job:
         closing = Closing(self.run, configs, crawl.tracks, [config for config in chosen if isinstance(config, Broken)])
         closing.write_index(f"index{self.shard.suffix}")
         if not (self.interrupted or self.fetch):
-            await closing.notify()
+            await closing.notify(everyone, self._sending_limit(began))
             closing.note_leftovers(self.catalog.names)
             closing.report_notices()
         elif not self.interrupted:
             closing.lines += [f"notice: {problem}" for problem in self.run.notices]
         return Outcome(closing.rows, closing.lines, time.monotonic() - began, crawl.stopped)
+
+    def _sending_limit(self, began: float) -> Callable[[], bool]:
+        """Tells when to send no more."""
+        if self.deadline is None:
+            return lambda: self.interrupted
+        end = max(began + self.deadline, time.monotonic() + min(self.deadline, _SENDING_SECONDS))
+        return lambda: self.interrupted or time.monotonic() >= end
 
     def _chosen(self, configs: dict[str, Source | Broken]) -> list[Source | Broken]:
         if not self.only:

@@ -13,13 +13,8 @@ _MERGES = "it merges a private source"
 def follow_members(track: Track, members: Sequence[Track], broken: Sequence[Broken]) -> None:
     """A merge is as private as any of its members."""
     run, state = track.run, track.state
-
-    def was_private(name: str) -> bool:
-        stored = run.store.state(name)
-        return bool(stored.private if stored and stored.files else run.output and run.output.token_of(name))
-
     asks = any(member.source.output.private for member in members) or any(config.private for config in broken)
-    if asks or any(map(was_private, track.source.merge)):
+    if asks or any(map(run.was_private, track.source.merge)):
         forced: str | None = _MERGES
     else:
         forced = None if state.forced_private == _MERGES else state.forced_private

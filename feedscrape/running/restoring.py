@@ -1,22 +1,24 @@
 """A published JSON feed says enough about its items to rebuild a lost or outdated store."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from feedscrape.exporters.files import file_name
 from feedscrape.items import Article, Entry, Item, Problem, Trace
 from feedscrape.markup.parsing import html_to_text
+from feedscrape.publishing.view import view
 from feedscrape.running.attempts import ATTEMPTS
 from feedscrape.running.context import Track
 from feedscrape.running.intake import count_activity
+from feedscrape.running.reading import address_key
 from feedscrape.store.identity import short_key
-from feedscrape.store.state import Extracted, Inherited, Marks, Progress, StoredItem
+from feedscrape.store.state import AddressState, Extracted, Inherited, Marks, Progress, StoredItem
 
 _LONG_ENOUGH = timedelta(days=1)
 
 
-def restore_notes(stored: StoredItem, item: Item) -> dict[str, Any]:
+def restore_notes(stored: StoredItem, item: Item, *, unannounced: bool) -> dict[str, Any]:
     """What `restore` needs beyond the item itself."""
     marks = stored.marks
     notes = {
@@ -30,16 +32,21 @@ def restore_notes(stored: StoredItem, item: Item) -> dict[str, Any]:
         "config": stored.progress.config,
         "member": stored.inherited and stored.inherited.member,
         "link": stored.entry.link != item.link and stored.entry.link,
+        "resolved": stored.progress.link,
+        "overwrite": stored.progress.overwrite,
+        "news": unannounced and item.status == "processing",
     }
     return {key: value for key, value in notes.items() if value}
 
 
-def cut_off_notes(track: Track, window: Sequence[StoredItem]) -> dict[str, Any]:
-    """For a full feed's last item: the listed entries that it has no room for, which must not return as new."""
-    inside = {stored.id for stored in window}
-    beyond = track.run.store.items.listed_before(track.name, window[-1].sort_at)
-    keys = {short_key(stored.marks) for stored in beyond if stored.id not in inside} | track.state.cut_off.keys()
-    return {"cut_off": " ".join(sorted(keys))} if keys else {}
+def source_notes(track: Track, accounted_for: Collection[str]) -> dict[str, Any]:
+    """For a feed's last item: what tells news from backlog.
+
+    That is the addresses that have been read, and the listed entries that the feed leaves out for any reason.
+    """
+    left_out = track.run.store.items.listed(track.name, but=accounted_for)
+    keys = {short_key(stored.marks) for stored in left_out} | track.state.cut_off.keys()
+    return {"read": sorted(track.state.addresses)} | ({"cut_off": " ".join(sorted(keys))} if keys else {})
 
 
 def restore(track: Track) -> None:
@@ -49,28 +56,43 @@ def restore(track: Track) -> None:
     state.token = state.token or folder.token_of(track.name)
     names = (file_name(track.name, "json", token) for token in (state.token, None))
     name = next((name for name in names if folder.size(name)), None)
-    if name is None or folder.size(name) == state.files.get(name):
+    if name is None or folder.stamp(name) == state.files.get(name):
         return
     from feedscrape.exporters.jsonfeed import read_items
 
     try:
         channel, published = read_items((folder.path / name).read_bytes(), track.name)
-        missing = [_stored(item, track) for item in published if not items.has(track.name, item.id)]
+        missing = [_stored(item, track) for item in published if _is_ahead(item, track)]
+        news = {item.id for item in published if item.restore.get("news")}
+        read = {key for item in published for key in item.restore.get("read", ())}
         cut_off = [key for item in published for key in item.restore.get("cut_off", "").split()]
         secrets = {key: value for item in published for key, value in item.restore.get("secrets", {}).items()}
     except (ValueError, KeyError, TypeError, AttributeError):
         return  # not one of ours; it is replaced like any other
     for stored in missing:
+        known = items.has(track.name, stored.id)
         track.place(stored)
-        count_activity(track, stored)
+        items.set_fresh(track.name, stored.id, export=False, announce=stored.id in news)
+        if not known:
+            count_activity(track, stored)
     state.channel = state.channel or channel
     state.secrets |= secrets
     if missing:
         before = min(datetime.fromtimestamp(min(stored.sort_at for stored in missing), UTC), track.run.started)
         state.cut_off = dict.fromkeys(cut_off, before - timedelta(seconds=1))
         state.strays, state.restored, state.checked_at, state.members = True, True, None, ""
+        for key in read if track.source.merge else read & {address_key(track, url) for url in track.source.url}:
+            state.addresses.setdefault(key, AddressState())
         for address in state.addresses.values():
             address.read_at = None
+
+
+def _is_ahead(item: Item, track: Track) -> bool:
+    """Whether the store lacks a published item, or still waits for an outcome that it has had."""
+    if (stored := track.run.store.items.get(track.name, item.id)) is None:
+        return True
+    settled = bool(item.final_url) or item.status == "failed"
+    return settled and view(stored, track.source, track.run.started, judged=True).item.status == "processing"
 
 
 def _stored(item: Item, track: Track) -> StoredItem:
@@ -81,11 +103,14 @@ def _stored(item: Item, track: Track) -> StoredItem:
         setattr(entry, name, getattr(item, name))
     entry.extensions, entry.content = item.extensions, None if item.method and not track.source.merge else item.content
     entry.published = None if notes.get("undated") else item.published
+    if date:  # the published one may be an override's, or the article's
+        entry.published = datetime.fromisoformat(date).astimezone(item.published.tzinfo)
     first_seen = datetime.fromisoformat(notes["seen"])
     stored = StoredItem(track.name, item.id, entry, Marks(own, link, title, date, text, ""), first_seen, 0)
     stored.position, stored.shared_link = int(notes.get("position", 0)), bool(notes.get("shared"))
     stored.postdated = bool(notes.get("postdated"))
-    stored.progress = progress = Progress(notes.get("config", ""), link=item.link if "link" in notes else None)
+    stored.progress = progress = Progress(notes.get("config", ""), link=notes.get("resolved"))
+    progress.overwrite = list(notes.get("overwrite", ()))
     if track.source.merge:
         stored.inherited = Inherited(notes.get("member", ""), item.status, item.final_url, item.method, item.rule)
     elif item.status == "failed":
@@ -95,7 +120,8 @@ def _stored(item: Item, track: Track) -> StoredItem:
         progress.attempts = ATTEMPTS - 1  # or with no store on any run, it would be tried for ever
     elif item.status == "done" and item.final_url:
         html = item.content or "" if item.method else ""
-        article = Article(html, "", item.title, item.author, item.published, None, item.image)
+        dated = None if item.published == first_seen.replace(microsecond=0) else item.published
+        article = Article(html, "", item.title, item.author, dated, None, item.image)
         article.summary = html_to_text(item.summary or "") or None
         length = len(html) if item.method else 0  # it has already won against the feed's own text
         stored.extracted = Extracted(article, first_seen, item.final_url, Trace(item.method, item.rule), length)

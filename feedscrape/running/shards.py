@@ -1,5 +1,6 @@
 """Splitting sources between machines."""
 
+import json
 import re
 from dataclasses import dataclass
 from typing import Self
@@ -9,6 +10,7 @@ from feedscrape.config.models import Source
 from feedscrape.digests import digest
 from feedscrape.markup.addresses import host_of, suffix_length
 from feedscrape.project import Fatal
+from feedscrape.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +29,7 @@ class Shard:
     def suffix(self) -> str:
         return f"-{self.number}-of-{self.count}" if self.count > 1 else ""
 
-    def select(self, configs: Configs) -> dict[str, Source | Broken]:
+    def select(self, configs: Configs, store: Store) -> dict[str, Source | Broken]:
         """Sources that share a site stay together, so that it is not crowded; so do a merge and its members."""
         if self.count == 1:
             return dict(configs)
@@ -38,18 +40,30 @@ class Shard:
                 leaders[key] = key = leaders[parent]
             return key
 
-        for name, config in configs.items():
-            if isinstance(config, Source):
-                sites = [f"site {_site(url)}" for url in config.url if host_of(url)]
-                for other in (*sites, *(f"source {member}" for member in config.merge)):
-                    # The least key leads, so a group is named after a site, whatever its sources are called.
-                    first, second = sorted((leader(f"source {name}"), leader(other)))
-                    leaders[second] = first
+        for name, others in _ties(configs, store).items():
+            for other in others:
+                # The least key leads, so a group is named after a site, whatever its sources are called.
+                first, second = sorted((leader(f"source {name}"), leader(other)))
+                leaders[second] = first
         return {
             name: config
             for name, config in configs.items()
             if int(digest(leader(f"source {name}")), 16) % self.count == self.number - 1
         }
+
+
+def _ties(configs: Configs, store: Store) -> dict[str, list[str]]:
+    """Each source's sites and members. A broken config keeps those that it had, so that no source leaves its store."""
+    before = json.loads(store.note("ties") or "{}")
+    ties = {name: before.get(name, []) for name in configs}
+    for name, config in configs.items():
+        if isinstance(config, Source):
+            sites = [f"site {_site(url)}" for url in config.url if host_of(url)]
+            ties[name] = [*sites, *(f"source {member}" for member in config.merge)]
+    if ties != before:
+        with store.transaction():
+            store.save_note("ties", json.dumps(ties))
+    return ties
 
 
 def _site(url: str) -> str:

@@ -55,14 +55,8 @@ class ItemTable:
         """The items that are shown, or wait for their full text; newest first."""
         return self._select(source, f"verdict IN ('shown', 'waiting') {_NEWEST_FIRST}")
 
-    def listed_before(self, source: str, moment: float) -> Iterator[StoredItem]:
-        """The listed items that are not hidden and sort no later than `moment`."""
-        return self._select(
-            source, "listed_by IS NOT NULL AND +verdict IN ('shown', 'waiting') AND +sort_at <= ?", moment
-        )
-
-    def listed(self, source: str) -> list[StoredItem]:
-        return list(self._select(source, "listed_by IS NOT NULL"))
+    def listed(self, source: str, *, but: Iterable[str] = ()) -> list[StoredItem]:
+        return list(self._select(source, f"listed_by IS NOT NULL AND id NOT {_IN}", _array(but)))
 
     def listed_count(self, source: str) -> int:
         return int(self._rows("count(*)", source, "listed_by IS NOT NULL").fetchone()[0])
@@ -85,6 +79,9 @@ class ItemTable:
         """By id, whether an item has yet to be exported as new, and whether it has yet to be announced."""
         rows = self._connection.execute("SELECT id, export, announce FROM fresh WHERE source = ?", [source])
         return {item_id: (bool(export), bool(announce)) for item_id, export, announce in rows}
+
+    def unannounced(self, source: str) -> set[str]:
+        return {item_id for item_id, (_, announce) in self.fresh(source).items() if announce}
 
     def set_fresh(self, source: str, item_id: str, *, export: bool, announce: bool) -> None:
         if export or announce:

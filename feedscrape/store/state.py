@@ -138,7 +138,7 @@ class SourceState:
     addresses: dict[str, AddressState] = field(default_factory=dict)
     strays: bool = False  # some items may be listed by no present address: restored, or of a removed `url`
     restored: bool = False  # and not yet read since
-    cut_off: dict[str, datetime] = field(default_factory=dict)  # after a restore: entries that the feed had no room for
+    cut_off: dict[str, datetime] = field(default_factory=dict)  # after a restore: listed entries that the feed left out
     channel: Channel | None = None  # None until the source has been read
     checked_at: datetime | None = None
     failures: int = 0  # checks in a row that read nothing
@@ -148,12 +148,14 @@ class SourceState:
     unfinished: bool = False  # items may be due for full text
     dirty: bool = False  # the files are behind the store
     review_at: float | None = None  # when time alone next changes something
-    files: dict[str, int] = field(default_factory=dict)  # name: size
+    files: dict[str, int | None] = field(default_factory=dict)  # name: stamp
     revision: str = ""  # a digest of the files; for a merge, see `members`
     members: str = ""  # a digest of the members' revisions
     token: str | None = None  # the unguessable part of private file names
     private: bool = False
-    secrets: dict[str, str] = field(default_factory=dict)  # those that its items repeat, and so are stored anyway
+    secrets: dict[str, str] = field(
+        default_factory=dict
+    )  # those that its items have repeated, and so are stored anyway
     forced_private: str | None = None  # why, if its config does not say so
 
     check_problems: list[Problem] = field(default_factory=list)
@@ -203,3 +205,4 @@ class Message:
     queued_at: datetime
     number: int = 0
     peers: tuple[str, ...] = ()  # digests of all addresses in that list, none of which is a correction of this one
+    health: Health | None = None  # what a breakage or recovery says that its source has become

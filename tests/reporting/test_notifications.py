@@ -10,6 +10,7 @@ from aiosmtpd.controller import Controller
 
 from tests.pages import article, publish, rss, story
 from tests.server import Reply, Site
+from tests.world import DOWN
 
 
 class Receiver:
@@ -197,3 +198,48 @@ def test_no_message_holds_a_secret_of_its_source_or_of_a_merged_one(project, sit
         assert site.url("/2.html?key=${TOKEN}") in message
         assert "t0k3n9x8y7z6" not in message
         assert "hunter2" not in message
+
+
+def test_refetch_sends_nothing_and_loses_no_announcement(project, site, hook):
+    project.write("news", f"url: {publish(site, 1)}\nfulltext: true\nnotify: {{webhook: '{hook.url}'}}")
+    project.crawl()
+    site.pages["/2.html"] = Reply(status=404)
+    publish(site, 2, 1)
+    project.crawl()
+    site.pages["/2.html"] = article(2)
+    project.run("refetch", "news")
+    assert hook.titles == []
+    project.crawl()
+    assert hook.titles == ["Story number 2"]
+
+
+def test_the_breakages_of_one_run_are_one_message_and_so_are_its_recoveries(world, hook):
+    world.write("_defaults", f"notify: {{failures: '{hook.apprise}'}}")
+    for name in "abc":
+        world.write(name, f"url: {world.web.url('/feed.xml')}")
+    world.web.pages["/feed.xml"], hook.status = DOWN, 503
+    world.tick()
+    world.tick()
+    publish(world.web, 1)
+    hook.status = 200
+    world.tick()
+    world.tick()
+    assert hook.titles[:-1] == ["feedscrape: 3 sources have failed", "feedscrape: 3 sources work again"]
+    assert "digest" in hook.titles[-1]
+    assert hook.bodies[0]["message"].startswith("a, b, c\n")
+    assert hook.bodies[0]["message"].count("refused") == 3
+
+
+def test_sending_ends_at_the_deadline_and_the_outbox_keeps_the_rest(world, site):
+    site.pages["/hook"] = "thanks"
+    world.write("news", f"url: {publish(world.web, 1)}\nnotify: {{webhook: '{site.url('/hook')}'}}")
+    world.tick()
+    site.pages["/hook"] = Reply(status=503)
+    publish(world.web, 4, 3, 2, 1)
+    world.tick()
+    site.pages["/hook"] = "thanks"
+    site.requests.clear()
+    assert "Messages waiting: 2" in "".join(world.tick(deadline=0, days=1).problems)
+    assert site.hits("/hook") == 1
+    world.tick()
+    assert [json.loads(request.body)["item"]["id"] for request in site.requests] == ["story-2", "story-3", "story-4"]
