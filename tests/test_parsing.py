@@ -61,7 +61,8 @@ def test_removing_many_elements_keeps_the_text_between_them(order):
     st.sampled_from(
         ["https://a.example", "http://a.example:81/b/?c#d", "https://u:p@a.example/", "HTTP://A.example/b"]
     ),
+    st.sampled_from(["/", "https://b.example/", "http://b.example"]),
     st.text("/.ab?#;%=", max_size=8),
 )
-def test_an_address_from_the_root_resolves_as_the_standard_library_has_it(base, rest):
-    assert absolute(f"/{rest}", base) == urljoin(base, f"/{rest}")
+def test_an_address_resolves_as_the_standard_library_has_it(base, start, rest):
+    assert absolute(start + rest, base) == urljoin(base, start + rest)

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import logging
 import os
 import sys
@@ -53,6 +54,9 @@ class Base(scrapy.commands.ScrapyCommand):
             raise UsageError(f"expected {self.usage or 'no arguments'}")
         for stream in (sys.stdout, sys.stderr):
             getattr(stream, "reconfigure", lambda errors: None)(errors="replace")  # cron's locale may be ASCII
+        # By default the collector walks every source's config and every record again and again.
+        gc.freeze()
+        gc.set_threshold(10_000)
         try:
             self.exitcode = self.perform(args, opts)
             sys.stdout.flush()

@@ -1,5 +1,4 @@
 import argparse
-import gc
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -31,9 +30,6 @@ class Command(base.Base, scrapy.commands.BaseRunSpiderCommand):
         from feedscrape.running.session import Overlap, open_run
         from feedscrape.running.shards import Shard
 
-        # By default the collector walks every source's config and state again and again.
-        gc.freeze()
-        gc.set_threshold(10_000)
         given: dict[str, str] = opts.spargs
         if args != ["feeds"]:
             raise Fatal(f"The only spider is `feeds`. To run one source: crawl feeds -a only={args[0]}")

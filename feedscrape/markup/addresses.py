@@ -17,8 +17,10 @@ def absolute(address: str | None, base: str) -> str | None:
     """Resolve an address as a browser would; None if it is empty or malformed."""
     if not address or not (address := address.strip()):
         return None
-    if _FROM_ROOT.fullmatch(address) and (origin := _ORIGIN.match(base)):
-        return origin[0] + address  # the commonest kind, and a tenth of the time
+    # The commonest kinds need no resolving, which takes ten times as long as seeing that.
+    origin = _ORIGIN.match(address)
+    if _FROM_ROOT.fullmatch(address, origin.end() if origin else 0) and (origin := origin or _ORIGIN.match(base)):
+        return origin[0] + address if address[0] == "/" else address
     try:
         return urljoin(base, address)
     except ValueError:
