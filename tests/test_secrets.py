@@ -26,6 +26,17 @@ def test_no_secret_reaches_the_log_the_store_s_events_or_any_file(project, site)
     assert "${TOKEN}" in project.problems("down")
 
 
+@pytest.mark.parametrize("value", ["my hushed pass!", "pässhushed|=a'b@c", "a%2Bhushed+b"])
+def test_a_secret_is_hidden_however_its_address_is_escaped(project, site, value):
+    site.pages["/list"] = listing(2, 1)
+    project.write("list", f"url: {site.url('/list')}?key=${{TOKEN}}")
+    log = project.crawl("-L", "DEBUG", env={"TOKEN": value}).stderr
+    assert "/list?key=${TOKEN}" in log
+    project.run("snapshot", "list", env={"TOKEN": value})
+    saved = [path.read_text() for path in (project.records / "snapshots").rglob("*.json")]
+    assert saved and not [text for text in (log, *saved) if "hushed" in text]
+
+
 def test_a_source_whose_items_repeat_its_token_is_published_only_as_private(world):
     world.env["TOKEN"] = TOKEN
     world.web.pages["/pod"] = rss(story(1, link=f"/1.html?auth={TOKEN}"))

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
+from html import escape
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from feedscrape.config.documents import Node
 
@@ -57,8 +59,22 @@ def combined(each: Iterable[Secrets]) -> Secrets:
     return {secret: name for secrets in each for secret, name in secrets.items()}
 
 
-def _spellings(secret: str) -> set[str]:
-    return {secret, quote(secret, safe=""), quote(secret), unquote(secret), secret.replace("&", "&amp;")}
+@cache
+def _pattern(secret: str, *, whole: bool) -> re.Pattern[str]:
+    """A secret in any spelling, since each program escapes its own choice of characters.
+
+    With `whole`, only as a whole part of an address.
+    """
+    spellings = "|".join("".join(map(_ways_to_write, text)) for text in dict.fromkeys((secret, unquote(secret))))
+    return re.compile(rf"(?<=[=/])(?:{spellings})(?![\w-])" if whole else spellings)
+
+
+def _ways_to_write(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    escaped = "".join(f"%{byte:02x}" for byte in character.encode(errors="surrogateescape"))
+    ways = dict.fromkeys((escaped.upper(), escaped, escape(character), character.replace(" ", "+"), character))
+    return f"(?:{'|'.join(map(re.escape, ways))})"
 
 
 def redact(text: str, secrets: Secrets) -> str:
@@ -68,11 +84,8 @@ def redact(text: str, secrets: Secrets) -> str:
 def replace_secrets(text: str, secrets: Secrets) -> str:
     """`redact` for a whole document, in which what looks like a login may be code or data."""
     for secret in sorted(secrets, key=len, reverse=True):
-        for spelling in _spellings(secret):
-            if len(secret) >= _SHORTEST_TOKEN:
-                text = text.replace(spelling, secrets[secret])
-            else:
-                text = re.sub(rf"(?<=[=/]){re.escape(spelling)}(?![\w-])", secrets[secret], text)
+        pattern = _pattern(secret, whole=len(secret) < _SHORTEST_TOKEN)
+        text = secrets[secret].join(pattern.split(text))
     return text
 
 
@@ -108,10 +121,7 @@ def _repeats(document: bytes, secret: str) -> bool:
         return False
     # A value that could be a word counts only as a whole part of an address.
     word = secret.isalpha() and len(secret) <= _LONGEST_WORD
-    return any(
-        spelling in document and (not word or re.search(rb"[=/]%b(?![\w-])" % re.escape(spelling), document))
-        for spelling in map(str.encode, _spellings(secret))
-    )
+    return re.search(_pattern(secret, whole=word).pattern.encode(errors="surrogateescape"), document) is not None
 
 
 def is_harmless(header: str) -> bool:
