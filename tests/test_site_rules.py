@@ -95,6 +95,12 @@ def test_content(rules, kept, gone):
     assert "feedscrape" not in html
 
 
+@pytest.mark.parametrize("written", ["my_note", "my&lowbar;note", "my_&#110ote", "&#x6D;y_note"])
+def test_a_name_matches_however_the_page_spells_it(written):
+    html = PAGE.replace('id="note"', f'id="{written}"')
+    assert extract_article(html, URL, "body: //div[@id='my_note']").text == "A short note"
+
+
 def test_metadata_is_read_from_what_is_stripped():
     rules = "title: //b\nauthor: //a[@rel='author']\ndate: //h1\ndate: //time\nstrip: //p[@class='byline']"
     article = extract_article(PAGE, URL, rules)

@@ -1,6 +1,9 @@
 """Runs rules' selectors, and records what each did."""
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
+from html import unescape
 
 from feedscrape.article.rules.model import Action, Rule, RuleSet
 from feedscrape.items import Problem, Step, Trace
@@ -9,6 +12,8 @@ from feedscrape.markup.selectors import Found
 
 STALE = "stale-rule:"
 _NOT_NEEDED = "not needed"
+_REFERENCE = re.compile(r"&(?:#\w{1,12}|lowbar|UnderBar|fjlig);?")
+_IN_NAMES = re.compile(r"[\w-]", re.ASCII)
 
 
 class Tracer:
@@ -55,7 +60,7 @@ class Tracer:
 
     def find(self, rule: Rule, root: Element, *, refined: bool = False) -> list[Found]:
         """What a rule's selectors match; nothing unless all of them do."""
-        if self.source is not None and rule.needs not in self.source:
+        if self.source is not None and rule.needs not in self.source and self._is_plainly_spelled:
             self.count(rule, 0)
             return []
         try:
@@ -71,6 +76,12 @@ class Tracer:
         if any(groups) and not found:
             self.note(rule, f"`{rule.selectors[groups.index([])].expression}` matches nothing")
         return found
+
+    @cached_property
+    def _is_plainly_spelled(self) -> bool:
+        """Whether the source writes no part of a name as a character reference, as in `my&#95;story`."""
+        references = set(_REFERENCE.findall(self.source or ""))
+        return not any(_IN_NAMES.match(unescape(reference)) for reference in references)
 
     def stale(self, rule: Rule, what: str, *, harmless: bool = False) -> None:
         text = f"{rule.origin}: the rule `{rule.text}` is stale: {what}"
