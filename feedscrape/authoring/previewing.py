@@ -2,23 +2,43 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from feedscrape.authoring import showing
+from feedscrape.authoring.choosing import pointed_at, without_login
 from feedscrape.authoring.recording import Recorder
 from feedscrape.authoring.trial import Trial, try_sources
 from feedscrape.config.models import Source
 from feedscrape.config.secrets import replace_secrets
-from feedscrape.fetching.wants import FetchError
+from feedscrape.fetching.files import read_file
+from feedscrape.fetching.wants import FetchError, Want
 from feedscrape.items import Page
 from feedscrape.markup.parsing import decode
 from feedscrape.project import Fatal
 from feedscrape.reporting.logs import hide_secrets
 from feedscrape.reporting.terminal import say, warn
-from feedscrape.running.context import Run
+from feedscrape.running.context import Run, Transport
 from feedscrape.running.paging import listing_want
 
 _AROUND_MATCH = 100  # characters of a long line, on each side
+
+
+@dataclass
+class SavedListing:
+    """A transport on which a file stands for a source's own address. The pages that it links to are fetched."""
+
+    transport: Transport
+    file: str
+
+    async def fetch(self, want: Want) -> Page:
+        if want.purpose != "source":
+            return await self.transport.fetch(want)
+        page = read_file(Want(self.file, pointed_at(want.source, self.file), "source"))
+        return replace(page, url=without_login(want.url))
+
+    async def resolve(self, url: str, source: Source) -> str:
+        return await self.transport.resolve(url, source)
 
 
 async def preview(run: Run, sources: Sequence[Source], articles: int | None, html: Path | None) -> Trial:

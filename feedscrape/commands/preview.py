@@ -1,7 +1,8 @@
 import argparse
 import shlex
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from feedscrape.cli import base
 from feedscrape.project import Fatal
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from feedscrape.config.loader import Broken
     from feedscrape.config.models import Source
 
+T = TypeVar("T")
+
 _ARTICLES = 20
 
 
@@ -19,6 +22,8 @@ class Command(base.Base):
 
     usage = "NAME|FILE.yaml|URL"
     arguments = (1, 1)
+
+    _saved: str | None = None  # a file that stands for the config's address
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -46,12 +51,21 @@ class Command(base.Base):
         if isinstance(source, Broken):
             return 1
         run = Run(self.project)
+
+        def online(work: Callable[[], Awaitable[T]]) -> T:
+            def begin(_: object) -> Awaitable[T]:
+                if self._saved:
+                    run.transport = previewing.SavedListing(run.transport, self._saved)
+                return work()
+
+            return self.online(run, begin)
+
         if wants_source:
-            return self.online(run, lambda _: previewing.show_source(run, source, opts.find))
+            return online(lambda: previewing.show_source(run, source, opts.find))
 
         sources = [config for config in (source, *others) if not isinstance(config, Broken)]
         articles = (_ARTICLES if opts.articles is None and not opts.json else opts.articles) or None
-        trial = self.online(run, lambda _: previewing.preview(run, sources, articles, opts.html))
+        trial = online(lambda: previewing.preview(run, sources, articles, opts.html))
         if opts.json:
             showing.print_json(showing.json_feed(trial))
         else:
@@ -85,7 +99,10 @@ class Command(base.Base):
         if isinstance(config, Broken):
             return [config]
         if url:
-            return [choosing.pointed_at(config, choosing.web_or_file(url))]
+            address, home = choosing.web_or_file(url), next(iter(config.url), choosing.NO_ADDRESS)
+            if address.startswith("file:") and home != choosing.NO_ADDRESS and not home.startswith("file:"):
+                self._saved, address = address, home
+            return [choosing.pointed_at(config, address)]
         if config.merge and config.name in catalog.names:
             return list(catalog.load_all([config.name]).values())
         return [config, *catalog.load_all(self.known_names(config.merge) if config.merge else []).values()]

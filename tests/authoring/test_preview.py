@@ -83,3 +83,12 @@ def test_another_address_gets_no_cookie_of_the_configs_site():
 def test_a_match_in_a_long_line_is_shown_with_its_surroundings():
     found = list(matches("first\n" + ("x" * 1000 + "Needle") * 2, "needle"))
     assert found == [f"2: …{'x' * 100}Needle{'x' * 100}…", f"2: …{'x' * 100}Needle"]
+
+
+def test_a_saved_copy_stands_for_the_configs_address(project, site):
+    site.pages["/1.html"] = article(1)
+    project.write("news", f"url: {site.url('/news')}\nfulltext: true\nrecords: {{start: <div class=post>}}")
+    (project.root / "saved.html").write_text(listing(1))
+    [item] = json.loads(project.run("preview", "news", "--url", "saved.html", "--json").stdout)["items"]
+    assert (item["url"], "Full text 1" in item["content_html"]) == (site.url("/1.html"), True)
+    assert site.hits("/news") == 0
