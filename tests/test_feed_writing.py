@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
@@ -170,6 +170,7 @@ TEXT = st.lists(
 
 @settings(deadline=None)
 @given(TEXT, TEXT, st.booleans())
+@example("  ", "\ufeff", False)
 def test_any_text_in_any_field_gives_valid_feeds_that_restore(one, other, clean):
     item = replace(
         FULL,

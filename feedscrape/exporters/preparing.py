@@ -39,7 +39,7 @@ def prepare(item: Item, clean: bool = False, images: bool = True, local: bool = 
     enclosures = (_enclosure(enclosure, local) for enclosure in item.enclosures)
     return replace(
         item,
-        id=_USER_AND_PASSWORD.sub(r"\1", _line(item.id) or ascii(item.id)),
+        id=_USER_AND_PASSWORD.sub(r"\1", _line(item.id) or ascii(item.id).replace(" ", "_")),
         title=_line(item.title),
         link=link,
         published=_moment(item.published),

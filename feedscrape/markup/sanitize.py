@@ -83,6 +83,7 @@ _BLANK_START = re.compile(r"(<pre(?: [^<>]*)?>)\n+")  # each parse would take aw
 _WRAPPERS = ("center", "fieldset", "form", "hgroup", "legend", "main", "nav")
 _RICH_WRAPPERS = ("address", "article", "aside", "details", "div", "footer", "header", "section", "summary")
 _TAG_NAME = re.compile(r"</?[a-z0-9-]+")
+_BLANK = " \t\n\ufeff"  # nh3 drops a leading byte order mark
 _PASSES = 6  # badly nested tags settle in two or three
 
 
@@ -99,7 +100,7 @@ def sanitize(html: str, base: str | None, *, clean: bool = False, images: bool =
         _edit(root, base, clean=clean, images=images, local=local)
         safe = _cleaner(clean, images, local).clean(edited := inner_html(root))
         # The parsed text is printable, so only a reference that libxml2 left alone could make it otherwise.
-        safe = _BLANK_START.sub(r"\1", printable(safe) if "&#" in edited else safe).strip(" \t\n")
+        safe = _BLANK_START.sub(r"\1", printable(safe) if "&#" in edited else safe).strip(_BLANK)
         # Where both parsers built the same tree and nh3 took no element away, another pass would change nothing.
         if safe == html or (not clean and _TAG_NAME.findall(safe) == _TAG_NAME.findall(edited)):
             return safe
@@ -111,7 +112,7 @@ def sanitize(html: str, base: str | None, *, clean: bool = False, images: bool =
 def _escaped(text: str) -> str:
     """Text, spelled as nh3 spells it."""
     text = printable(re.sub("[\x0b\x0c]", " ", text)).replace("\r\n", "\n").replace("\r", "\n")
-    return escape(text, quote=False).replace("\xa0", "&nbsp;").strip(" \t\n")
+    return escape(text, quote=False).replace("\xa0", "&nbsp;").strip(_BLANK)
 
 
 @cache
