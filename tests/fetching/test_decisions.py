@@ -204,6 +204,10 @@ def test_decompression_is_whole_and_bounded(name, pack):
     assert kind_of(bodies.decompress, pack(data)[:-12], name, len(data)) == "truncated"
 
 
+def test_unpacking_is_bounded():
+    assert kind_of(bodies.unpack, gzip.compress(b" " * 2000), 1000) == "too_large"
+
+
 @pytest.mark.parametrize(
     ("content_type", "start", "media"),
     [
