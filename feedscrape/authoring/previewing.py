@@ -25,7 +25,7 @@ _AROUND_MATCH = 100  # characters of a long line, on each side
 
 
 @dataclass
-class SavedListing:
+class _SavedListing:
     """A transport on which a file stands for a source's own address. The pages that it links to are fetched."""
 
     transport: Transport
@@ -41,9 +41,13 @@ class SavedListing:
         return await self.transport.resolve(url, source)
 
 
-async def preview(run: Run, sources: Sequence[Source], articles: int | None, html: Path | None) -> Trial:
+async def preview(
+    run: Run, sources: Sequence[Source], articles: int | None, html: Path | None, saved: str | None
+) -> Trial:
     """The trial of the first source; the others are the members that it merges."""
     hide_secrets(source.secrets for source in sources)
+    if saved:
+        run.transport = _SavedListing(run.transport, saved)
     recorder = Recorder(run.transport)
     if html:
         run.transport = recorder
@@ -69,11 +73,13 @@ def show(trial: Trial) -> None:
         say(f"Only the newest articles were fetched, and {trial.skipped:,} were not; `--articles 0` fetches all.")
 
 
-async def show_source(run: Run, source: Source, wanted: str | None) -> int:
+async def show_source(run: Run, source: Source, wanted: str | None, saved: str | None) -> int:
     """Print the pages as they were fetched, or the lines of them that hold `wanted`. Returns the exit status."""
     if source.merge:
         raise Fatal(f"{source.name} merges other sources, and has no page of its own.")
     hide_secrets([source.secrets])
+    if saved:
+        run.transport = _SavedListing(run.transport, saved)
     track, status = run.track(source), 0
     for url in source.url:
         if len(source.url) > 1:

@@ -1,8 +1,7 @@
 import argparse
 import shlex
-from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from feedscrape.cli import base
 from feedscrape.project import Fatal
@@ -12,8 +11,6 @@ if TYPE_CHECKING:
     from feedscrape.config.loader import Broken
     from feedscrape.config.models import Source
 
-T = TypeVar("T")
-
 _ARTICLES = 20
 
 
@@ -22,8 +19,6 @@ class Command(base.Base):
 
     usage = "NAME|FILE.yaml|URL"
     arguments = (1, 1)
-
-    _saved: str | None = None  # a file that stands for the config's address
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -44,28 +39,19 @@ class Command(base.Base):
         wants_source = opts.source or opts.find is not None
         if wants_source and (opts.json or opts.html):
             raise Fatal("--source and --find print the page itself, so they do not go with --json or --html.")
-        source, *others = self._configs(args[0], opts.url)
+        (source, *others), saved = self._configs(args[0], opts.url)
         for config in (source, *others):
             if isinstance(config, Broken):
                 warn(config.error)
         if isinstance(source, Broken):
             return 1
         run = Run(self.project)
-
-        def online(work: Callable[[], Awaitable[T]]) -> T:
-            def begin(_: object) -> Awaitable[T]:
-                if self._saved:
-                    run.transport = previewing.SavedListing(run.transport, self._saved)
-                return work()
-
-            return self.online(run, begin)
-
         if wants_source:
-            return online(lambda: previewing.show_source(run, source, opts.find))
+            return self.online(run, lambda _: previewing.show_source(run, source, opts.find, saved))
 
         sources = [config for config in (source, *others) if not isinstance(config, Broken)]
         articles = (_ARTICLES if opts.articles is None and not opts.json else opts.articles) or None
-        trial = online(lambda: previewing.preview(run, sources, articles, opts.html))
+        trial = self.online(run, lambda _: previewing.preview(run, sources, articles, opts.html, saved))
         if opts.json:
             showing.print_json(showing.json_feed(trial))
         else:
@@ -76,8 +62,8 @@ class Command(base.Base):
             warn(line)
         return int(trial.state == "failed")
 
-    def _configs(self, target: str, url: str | None) -> "list[Source | Broken]":
-        """The source to preview, then the members that it merges."""
+    def _configs(self, target: str, url: str | None) -> "tuple[list[Source | Broken], str | None]":
+        """The source to preview, then the members that it merges; and the file, if any, that stands for its address."""
         from feedscrape.authoring import choosing
         from feedscrape.config.loader import Broken, Catalog, source_name
 
@@ -97,12 +83,12 @@ class Command(base.Base):
         else:
             config = self.source(target)
         if isinstance(config, Broken):
-            return [config]
+            return [config], None
         if url:
             address, home = choosing.web_or_file(url), next(iter(config.url), choosing.NO_ADDRESS)
             if address.startswith("file:") and home != choosing.NO_ADDRESS and not home.startswith("file:"):
-                self._saved, address = address, home
-            return [choosing.pointed_at(config, address)]
+                return [choosing.pointed_at(config, home)], address
+            return [choosing.pointed_at(config, address)], None
         if config.merge and config.name in catalog.names:
-            return list(catalog.load_all([config.name]).values())
-        return [config, *catalog.load_all(self.known_names(config.merge) if config.merge else []).values()]
+            return list(catalog.load_all([config.name]).values()), None
+        return [config, *catalog.load_all(self.known_names(config.merge) if config.merge else []).values()], None
