@@ -119,7 +119,7 @@ class Article:
     image: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True)  # with slots too, it would be pickled field by field, in Python
 class Hints:
     """What a crawl knows about an article before reading its page."""
 
@@ -152,11 +152,11 @@ class Trace:
     fell_back: bool = False  # a content rule exists, but automatic extraction gave the content
     problems: list[Problem] = field(default_factory=list)  # stale content rules, broken rule files
 
-    @property
-    def community_file(self) -> str | None:
-        """The name of `rule` in the community's set, if it is one of those."""
-        folder, _, name = (self.rule or "").partition("/")
-        return name if folder == COMMUNITY else None
+
+def community_name(file: str | None) -> str | None:
+    """The name of a rule file in the community's set, if it is one of those."""
+    folder, _, name = (file or "").partition("/")
+    return name if folder == COMMUNITY else None
 
 
 @dataclass(slots=True)

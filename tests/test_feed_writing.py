@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from feedscrape.exporters.jsonfeed import read_items
-from feedscrape.exporters.render import prepare, render
+from feedscrape.exporters.preparing import prepare
+from feedscrape.exporters.render import render
 from feedscrape.items import Channel, Enclosure, Feed, Item, Page
 from feedscrape.markup.dates import DateContext
 from feedscrape.readers.feeds import read_feed

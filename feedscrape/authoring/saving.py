@@ -18,7 +18,7 @@ from feedscrape.config.models import Source
 from feedscrape.config.secrets import Secrets, is_harmless, repeated_in, replace_secrets
 from feedscrape.fetching.targets import web_targets
 from feedscrape.fetching.wants import FetchError, Want
-from feedscrape.items import COMMUNITY, Page
+from feedscrape.items import Page, community_name
 from feedscrape.markup.parsing import decode
 from feedscrape.project import Fatal
 from feedscrape.reporting.logs import hide_secrets
@@ -134,7 +134,7 @@ def _with_addresses(swaps: Secrets, real: Sequence[Source], disguised: Sequence[
 def _rule_files(trials: Iterable[Trial], community: Path) -> dict[str, bytes]:
     """The community's files that took part, so that a replay needs no checkout and outlasts their updates."""
     files = {step.origin.rpartition(":")[0] for trial in trials for trace in trial.traces for step in trace.steps}
-    names = sorted(file.removeprefix(f"{COMMUNITY}/") for file in files if file.startswith(f"{COMMUNITY}/"))
+    names = sorted(filter(None, map(community_name, files)))
     return {f"{snapshots.RULES}/{name}": (community / name).read_bytes() for name in names}
 
 

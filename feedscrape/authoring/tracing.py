@@ -12,7 +12,7 @@ from feedscrape.fetching.files import read_file
 from feedscrape.fetching.google_news import is_google_news
 from feedscrape.fetching.targets import web_targets
 from feedscrape.fetching.wants import FetchError, Want
-from feedscrape.items import COMMUNITY, Hints, Page, Step, Trace
+from feedscrape.items import Hints, Page, Step, Trace, community_name
 from feedscrape.markup.sanitize import sanitize
 from feedscrape.reporting.terminal import counted, shorten, table
 from feedscrape.running.articles import Fetched, fetch_article
@@ -137,7 +137,7 @@ def _file(step: Step) -> str:
 def _step_rows(trace: Trace) -> Iterator[tuple[str, str, str, str]]:
     for file, steps in groupby(trace.steps, _file):
         # Files for every site, or for a whole platform, are long and mostly miss.
-        generic = file.startswith(f"{COMMUNITY}/") and file != trace.rule
+        generic = community_name(file) and file != trace.rule
         idle = 0
         for step in steps:
             if generic and not step.hits:

@@ -111,9 +111,8 @@ class Base(scrapy.commands.ScrapyCommand):
         assert self.crawler_process is not None
         crawler = self.crawler_process.create_crawler("feeds")
         # Scrapy builds a record for every response and item, and leaves it to the handler to discard.
-        crawler.settings["LOG_LEVELS"] = {"scrapy": crawler.settings["LOG_LEVEL"]} | crawler.settings.getdict(
-            "LOG_LEVELS"
-        )
+        settings = crawler.settings
+        settings["LOG_LEVELS"] = {"scrapy": settings["LOG_LEVEL"]} | settings.getdict("LOG_LEVELS")
         self.crawler_process.crawl(crawler, run=run, work=work, interrupt=interrupt)
         self.crawler_process.start()
         task = getattr(crawler.spider, "task", None)

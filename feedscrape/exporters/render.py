@@ -4,13 +4,11 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from feedscrape.exporters.preparing import prepare, prepare_feed
+from feedscrape.exporters.preparing import prepare_feed
 from feedscrape.items import Feed
 
 if TYPE_CHECKING:
     from feedscrape.config.models import Format
-
-__all__ = ["prepare", "render"]
 
 # Imported when asked for, as feedgen is slow to load.
 _WRITERS = {"rss": "rss", "atom": "atom", "json": "jsonfeed"}

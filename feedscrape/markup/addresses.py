@@ -18,9 +18,10 @@ def absolute(address: str | None, base: str) -> str | None:
     if not address or not (address := address.strip()):
         return None
     # The commonest kinds need no resolving, which takes ten times as long as seeing that.
-    origin = _ORIGIN.match(address)
-    if _FROM_ROOT.fullmatch(address, origin.end() if origin else 0) and (origin := origin or _ORIGIN.match(base)):
-        return origin[0] + address if address[0] == "/" else address
+    if (origin := _ORIGIN.match(address)) and _FROM_ROOT.fullmatch(address, origin.end()):
+        return address
+    if _FROM_ROOT.fullmatch(address) and (origin := _ORIGIN.match(base)):
+        return origin[0] + address
     try:
         return urljoin(base, address)
     except ValueError:

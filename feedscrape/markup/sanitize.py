@@ -167,11 +167,12 @@ def _own_text(node: Element) -> str:
 def _keep_anchors(root: Element) -> set[str]:
     """The links that lead within the content, as footnotes do. Other ids could clash with a reader's own."""
     wanted = {href for link in root.iter("a") if (href := link.get("href", "")).startswith("#")}
-    wanted_names = {unquote(href[1:]) for href in wanted}
-    present = set()
     if not wanted:
         etree.strip_attributes(root, "id", "name")
-    for node in root.iter() if wanted else ():
+        return wanted
+    wanted_names = {unquote(href[1:]) for href in wanted}
+    present = set()
+    for node in root.iter():
         for attribute in ("id", "name") if node.tag == "a" else ("id",):
             if (name := node.get(attribute)) in wanted_names:
                 present.add(name)

@@ -8,7 +8,7 @@ from datetime import timedelta
 from feedscrape.digests import digest
 from feedscrape.fetching.google_news import is_google_news
 from feedscrape.fetching.wants import FetchError
-from feedscrape.items import Article, Entry, Hints, Problem
+from feedscrape.items import Article, Entry, Hints, Problem, community_name
 from feedscrape.markup.parsing import html_to_text
 from feedscrape.publishing.view import FILLED, has_page
 from feedscrape.running.articles import Fetched, fetch_article
@@ -73,7 +73,7 @@ def item_config(track: Track, stored: StoredItem, config: str) -> str:
 def stale_community_rule(stored: StoredItem) -> str | None:
     """The name of the community's file, if it failed this item."""
     trace = stored.extracted.trace if stored.extracted else None
-    return trace.community_file if trace and trace.problems else None
+    return community_name(trace.rule) if trace and trace.problems else None
 
 
 def needs_attempt(track: Track, stored: StoredItem, config: str) -> bool:

@@ -153,7 +153,7 @@ class SourceState:
     members: str = ""  # a digest of the members' revisions
     token: str | None = None  # the unguessable part of private file names
     private: bool = False
-    secrets: dict[str, str] = field(default_factory=dict)  # those that its items have repeated, and so hold anyway
+    secrets: dict[str, str] = field(default_factory=dict)  # those that its items have repeated, so are stored anyway
     forced_private: str | None = None  # why, if its config does not say so
 
     check_problems: list[Problem] = field(default_factory=list)

@@ -46,8 +46,8 @@ def read_metadata(
     chosen_title = choose_title(evidence, weights["title"], title or hints.title)
     article = Article(title=title or chosen_title, summary=_summary(evidence), image=_image(evidence))
     if "author" not in hints.known:
-        author = author or evident_authors(evidence) or ""
-        article.author = author or ranking.best(author_candidates(evidence), weights["author"])
+        stated = author or evident_authors(evidence)
+        article.author = stated or ranking.best(author_candidates(evidence), weights["author"])
     if "published" not in hints.known:
         context = date_context(root, hints)
         reading = read_date(printed, context) if printed else None

@@ -131,8 +131,8 @@ def _add(rules: RuleSet, line: _Line) -> None:
 def _compile(line: _Line, tier: Tier) -> Rule:
     name, argument = line.name, (line.argument or "").strip().lower()
     if name in _XPATHS:
-        rule = replace(line.rule(_XPATHS[name]), selectors=(_xpath(line, tier),), every=name == "author")
-        return replace(rule, needs=needed_text(line.value))
+        selectors, needs = (_xpath(line, tier),), needed_text(line.value)
+        return replace(line.rule(_XPATHS[name]), selectors=selectors, needs=needs, every=name == "author")
     if name in _VALUES:
         value = re.sub("[\"'“”‘’]", "", line.value)
         if tier == "own" and name == "strip_id_or_class":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from feedscrape.markup.addresses import destination
-from feedscrape.markup.parsing import BLOCK_TAGS, Element, one_line
+from feedscrape.markup.parsing import BLOCK_TAGS, Element, one_line, own_text
 from feedscrape.readers.detection import signals
 from feedscrape.readers.detection.signals import Found, name_of, text_of
 from feedscrape.readers.records import BOX, HEADINGS
@@ -136,7 +136,7 @@ def _title_candidates(box: Element, columns: signals.Columns) -> Iterator[_Candi
     for element, place in _walk(box, columns):
         tag = element.tag
         named = place.titled and (tag in ("td", "th") or _roles(name_of(element))[0])
-        if not (named or tag == "a" or tag in HEADINGS or _has_own_text(element)):
+        if not (named or tag == "a" or tag in HEADINGS or own_text(element)):
             continue
         text = text_of(element)
         score = 0.0
@@ -148,10 +148,6 @@ def _title_candidates(box: Element, columns: signals.Columns) -> Iterator[_Candi
         yield _Candidate(element, place.slot + ("." if named else ""), text, score, place.anchor)
         if (count := count + 1) == MOST_CANDIDATES:
             return
-
-
-def _has_own_text(element: Element) -> bool:
-    return bool((element.text or "").strip()) or any((child.tail or "").strip() for child in element)
 
 
 def _title_score(element: Element, place: _Place, text: str, named: bool) -> float:
