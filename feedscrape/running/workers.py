@@ -21,6 +21,7 @@ _MOST_WORKERS = 8  # one Scrapy process cannot feed more
 _DEPTH = 3  # jobs sent ahead to a worker, so that it never waits for this process
 _WORTH_A_WORKER = 4  # waiting jobs that repay starting another
 _PATIENCE = 1.0  # seconds that any job waits before another is started all the same
+_LONGEST_HOLD = 0.5  # seconds that an outcome waits for others
 _SEND_BUFFER = 2**20  # bytes, if the system allows; a page that fits is sent in one call
 # glibc's "fast bins" put off merging freed blocks, which scatters the next page's tree all over the heap.
 _ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.mxfast=0"}
@@ -67,7 +68,9 @@ class Workers:
         self._most = min(cores, _MOST_WORKERS)
         self._workers: dict[_Worker, asyncio.Task[None]] = {}
         self._waiting: dict[object, deque[_Job]] = {}  # by function; they take turns, so no stage falls behind
+        self._held: list[tuple[_Job, bytes]] = []
         self._impatience: asyncio.TimerHandle | None = None
+        self._holding: asyncio.TimerHandle | None = None
 
     async def call(self, seconds: float, function: Callable[P, T], *arguments: P.args, **_: P.kwargs) -> T:
         """Raises the function's ReadError, or JobError for any other failure."""
@@ -82,12 +85,16 @@ class Workers:
         return outcome
 
     def close(self) -> None:
-        if self._impatience:
-            self._impatience.cancel()
+        for timer in filter(None, (self._impatience, self._holding)):
+            timer.cancel()
         for worker, listener in self._workers.items():
             listener.cancel()
             worker.end()
         self._workers.clear()
+
+    @property
+    def _backlog(self) -> int:
+        return sum(map(len, self._waiting.values()))
 
     def _dispatch(self, *, overdue: bool = False) -> None:
         while self._waiting and self._workers:
@@ -98,7 +105,7 @@ class Workers:
                 worker.jobs.append(job)
                 worker.writer.write(job.request)
         if self._waiting and len(self._workers) < self._most:
-            if overdue or sum(map(len, self._waiting.values())) >= _WORTH_A_WORKER * len(self._workers):
+            if overdue or self._backlog >= _WORTH_A_WORKER * len(self._workers):
                 worker = _Worker()
                 self._workers[worker] = asyncio.create_task(self._listen(worker))
             elif not self._impatience:
@@ -121,11 +128,31 @@ class Workers:
             while True:
                 self._dispatch()
                 reply = await reader.readexactly(*LENGTH.unpack(await reader.readexactly(LENGTH.size)))
-                _settle(worker.jobs.popleft(), pickle.loads(reply))
+                self._hold(worker.jobs.popleft(), reply)
         except (asyncio.IncompleteReadError, ConnectionError):
             del self._workers[worker]
             self._recover(worker.jobs, worker.end())
             self._dispatch()
+
+    def _hold(self, job: _Job, reply: bytes) -> None:
+        """While the workers have enough to do, outcomes are handed over many at once.
+
+        Their callers then store, and fetch again, in step. Each piece of that code runs many times in a row, from the
+        processor's cache, which takes a quarter off this process's time.
+        """
+        job.request = b""
+        self._held.append((job, reply))
+        if len(self._held) >= self._backlog:
+            self._release()
+        elif not self._holding:
+            self._holding = asyncio.get_running_loop().call_later(_LONGEST_HOLD, self._release)
+
+    def _release(self) -> None:
+        if self._holding:
+            self._holding.cancel()
+        held, self._held, self._holding = self._held, [], None
+        for job, reply in held:
+            _settle(job, pickle.loads(reply))
 
     def _recover(self, jobs: deque[_Job], status: int) -> None:
         """The first unanswered job was running when the worker died; those behind it never started."""
