@@ -1,27 +1,19 @@
 """What to do when a config's selectors stop matching: find the records again, or fail with the cause."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 from feedscrape.config.models import Source
 from feedscrape.items import Listing, Problem
 from feedscrape.markup.addresses import canonical
 from feedscrape.markup.selectors import Spec, describe
+from feedscrape.readers.attempt import Attempt
 from feedscrape.readers.detection.signals import width
 from feedscrape.readers.table import Table, field_table
 
 MENU_WIDTH = 20  # letters in the average title, below which bare links are a menu
 _VITAL = frozenset({"title", "link"})
-
-
-@dataclass(frozen=True, slots=True)
-class Attempt:
-    """One reading of a page."""
-
-    listing: Listing
-    selectors: Callable[[], dict[str, Any] | None] = lambda: None  # a `records` section that would give it
 
 
 class Reader(Protocol):

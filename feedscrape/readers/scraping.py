@@ -1,8 +1,7 @@
-"""Reads one page of a source, whatever it turns out to be."""
+"""Reads a page that is no feed: JSON, XML or HTML."""
 
 import re
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -12,8 +11,8 @@ from feedscrape.markup.dates import DateContext
 from feedscrape.markup.parsing import Element, decode
 from feedscrape.markup.selectors import Spec
 from feedscrape.readers import failures, jsondata, sitemaps, webpage, xmldata
-from feedscrape.readers.feeds import read_feed
-from feedscrape.readers.healing import Attempt, holds_known, read_and_heal
+from feedscrape.readers.attempt import Attempt
+from feedscrape.readers.healing import holds_known, read_and_heal
 from feedscrape.readers.suggest import describe_reading
 from feedscrape.readers.table import Table, blamed_on, field_table
 
@@ -30,20 +29,7 @@ _HTML_OPENERS = re.compile(
 )
 
 
-def read_listing(
-    page: Page, source: Source, now: datetime, known: frozenset[str] = frozenset(), was: str | None = None
-) -> Listing:
-    """The entries on a page. `known` holds the source's earlier links, canonical; `was` is its last `Listing.kind`."""
-    return read_page(page, source, now, known, was).listing
-
-
-def read_page(
-    page: Page, source: Source, now: datetime, known: frozenset[str] = frozenset(), was: str | None = None
-) -> Attempt:
-    """As `read_listing`, with a way to write an HTML page's records down as selectors."""
-    context = DateContext(now, source.timezone, source.language, source.date_format)
-    if (feed := read_feed(page, context)) is not None:
-        return Attempt(feed)
+def scrape(page: Page, source: Source, context: DateContext, known: frozenset[str], was: str | None) -> Attempt:
     text = decode(page).lstrip("\ufeff")
     with blamed_on(source):
         if (data := _json_in(text)) is not None:
