@@ -1,11 +1,11 @@
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from feedscrape.items import Page
-from feedscrape.markup.addresses import absolute, canonical
+from feedscrape.markup.addresses import absolute, canonical, host_of
 from feedscrape.markup.parsing import (
     decode,
     html_to_text,
@@ -66,3 +66,8 @@ def test_removing_many_elements_keeps_the_text_between_them(order):
 )
 def test_an_address_resolves_as_the_standard_library_has_it(base, start, rest):
     assert absolute(start + rest, base) == urljoin(base, start + rest)
+
+
+@given(st.text("aA.-:1/@?", max_size=8))
+def test_a_host_is_read_as_the_standard_library_has_it(rest):
+    assert host_of(f"http://{rest}") == (urlsplit(f"http://{rest}").hostname or "").rstrip(".")

@@ -3,7 +3,7 @@
 import re
 import socket
 from base64 import b64encode
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from ipaddress import IPv6Address
 from urllib.parse import unquote_to_bytes, urlsplit
@@ -13,6 +13,8 @@ from w3lib.url import safe_url_string
 from feedscrape.fetching.wants import FetchError
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
+# An address whose path and query need no escaping and no resolving.
+_PLAIN = re.compile(r"(https?://[\w.:-]+)((?:/[\w~,+=-][\w~,+=.-]*+)++/?(?:\?[\w~,+=&./-]+)?)", re.ASCII)
 _NAME = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
 # Browsers read a host that ends in a number as IPv4: 2130706433, 0x7f.1 and 0177.0.0.1 are all loopback.
 _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:\d+|0x[\da-f]*)$")
@@ -49,6 +51,8 @@ class Target:
 @lru_cache(maxsize=1024)
 def parse_target(url: str) -> Target:
     """Raises FetchError for anything but a well-formed http(s) address."""
+    if plain := _PLAIN.fullmatch(url):  # the origin is read once for all of a site's pages
+        return replace(parse_target(plain[1]), path=plain[2])
     try:
         parts = urlsplit(safe_url_string(url))
         if parts.scheme not in DEFAULT_PORTS:

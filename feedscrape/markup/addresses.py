@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid|_hs(?:enc|mi))(?:=|$)", re.I)
 _SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "ne", "net", "or", "org"})
 _ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)", re.ASCII)
+_PLAIN_HOST = re.compile(r"https?://([a-z0-9.-]*[a-z0-9])(?::[0-9]+)?/")
 _FROM_ROOT = re.compile(r"(?:/[\w%~,+=@-][\w%~,+=@.-]*+)++/?(?:\?[!-\"$-~]+)?", re.ASCII)
 
 
@@ -46,6 +47,8 @@ def base_of(root: "Element", url: str) -> str:
 
 def host_of(address: str) -> str:
     """The host in lower case; empty for a local file or a malformed address."""
+    if plain := _PLAIN_HOST.match(address):
+        return plain[1]
     try:
         return (urlsplit(address).hostname or "").rstrip(".")
     except ValueError:

@@ -42,14 +42,17 @@ class Due:
     link: str | None = None  # the publisher's address, once a Google News link is resolved
     outcome: Fetched | FetchError | JobError | None = None
     crash: Exception | None = None  # raised in a pipeline, where Scrapy would only log it
+    _stored: StoredItem | None = None
 
     def __repr__(self) -> str:
         return f"<item of {self.track.name}>"
 
     def stored(self) -> StoredItem:
-        stored = self.track.run.store.items.get(self.track.name, self.id)
-        assert stored is not None
-        return stored
+        # While it is on its way, only a wall that another item finds can change it, by taking its article away.
+        if self._stored is None or self._stored.extracted:
+            self._stored = self.track.run.store.items.get(self.track.name, self.id)
+        assert self._stored is not None
+        return self._stored
 
 
 def extraction_config(track: Track) -> str:

@@ -4,10 +4,13 @@ import gzip
 import os
 import zlib
 from base64 import urlsafe_b64encode
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import brotli
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from feedscrape.config.models import Source
 from feedscrape.fetching import bodies, google_news
@@ -62,6 +65,11 @@ def test_public_addresses(address):
 )
 def test_an_address_has_one_spelling(url, normal):
     assert parse_target(url).url == normal
+
+
+@given(st.sampled_from(["http://Example.org.:80/", "https://0x7f.1:81/"]), st.text("/.ab~,+=-_&?%2e'", max_size=8))
+def test_a_plain_address_is_read_like_any_other(origin, rest):
+    assert parse_target(origin + rest) == replace(parse_target(f"{origin}{rest}#x"), fragment="")
 
 
 @pytest.mark.parametrize(
