@@ -198,8 +198,9 @@ def test_an_article_is_found_under_deep_nesting():
     assert extract_article("<div>" * 1500 + paragraphs(PARAGRAPHS), URL).text.split("\n") == list(PARAGRAPHS)
 
 
-def test_a_very_long_article_is_whole():
-    texts = [f"{PARAGRAPHS[n % 4]} That was day {n}." for n in range(3000)]
+@pytest.mark.parametrize("length", [70, 130, 200, 300, 500, 3000])
+def test_a_very_long_article_is_whole(length):
+    texts = [f"{PARAGRAPHS[n % 4]} That was day {n}." for n in range(length)]
     assert extract_article(page(body=paragraphs(texts)), URL).text.split("\n") == texts
 
 

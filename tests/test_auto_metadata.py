@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from feedscrape.article.metadata import read_metadata
+from feedscrape.article.metadata import Evidence, read_metadata
 from feedscrape.article.metadata.names import names_in
 from feedscrape.items import Hints
 from feedscrape.markup.parsing import outer_html, parse_html
@@ -10,7 +10,7 @@ from tests.articles import PARAGRAPHS, TITLE, URL, page
 
 
 def read(html, url=URL, json_ld=True, **hints):
-    return read_metadata(parse_html(html), url, Hints(**hints), json_ld=json_ld)
+    return read_metadata(Evidence(parse_html(html), html, url, json_ld=json_ld), Hints(**hints))
 
 
 def linked(value):
@@ -140,5 +140,5 @@ def test_broken_json_ld_costs_nothing_else(script):
 def test_the_tree_is_left_as_it_is():
     root = parse_html(page(byline="<p>By Ann Lee</p>"))
     before = outer_html(root)
-    read_metadata(root, URL, Hints(summary=PARAGRAPHS[0]))
+    read_metadata(Evidence(root, before, URL), Hints(summary=PARAGRAPHS[0]))
     assert outer_html(root) == before

@@ -2,6 +2,7 @@ import pytest
 
 from feedscrape.article.extraction import extract_page
 from feedscrape.article.rules.library import RuleLibrary
+from feedscrape.article.rules.planning import Planner
 from feedscrape.article.walls import about, block_hashes
 from feedscrape.config.models import Source
 from feedscrape.items import Article, Hints, Page
@@ -13,7 +14,7 @@ PAID = '<script type="application/ld+json">{"@type": "Article", "isAccessibleFor
 
 def extraction(html, title=TITLE, **hints):
     fetched = Page(URL, html.encode(), "text/html; charset=utf-8")
-    return extract_page(fetched, Source(url=URL), RuleLibrary(None, None), Hints(title, **hints))
+    return extract_page(fetched, Planner(Source(url=URL), RuleLibrary(None, None)), Hints(title, **hints))
 
 
 @pytest.mark.parametrize(

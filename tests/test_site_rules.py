@@ -15,6 +15,7 @@ from feedscrape.article.extraction import extract_page, filter_content
 from feedscrape.article.rules import vetting
 from feedscrape.article.rules.ftr import DIRECTIVES, compile_ftr
 from feedscrape.article.rules.library import RuleLibrary
+from feedscrape.article.rules.planning import Planner
 from feedscrape.config.models import Source
 from feedscrape.items import Hints, Page
 from tests import corpus
@@ -47,7 +48,7 @@ def library(tmp_path):
 def extract(library=None, html=PAGE, url=URL, **fulltext):
     source = Source(url="https://news.example/feed", fulltext=fulltext or True)
     this_run = replace(library) if library else RuleLibrary(None, None)
-    return extract_page(Page(url, html.encode()), source, this_run, Hints())
+    return extract_page(Page(url, html.encode()), Planner(source, this_run), Hints())
 
 
 def degraded(extraction):
@@ -170,6 +171,13 @@ def test_platform_and_global_rules_lie_underneath_and_are_never_stale(library):
     assert "parish" in extraction.article.text
     assert "day 7" not in extraction.article.text
     assert (extraction.article.title, extraction.trace.problems) == ("Wall reopens", [])
+
+
+def test_the_users_own_file_for_a_platform_sees_the_whole_page(library):
+    (library.own / ".wordpress.com.txt").write_text("next_page_link: //nav/a")
+    html = PAGE.replace("<title>", '<meta name="generator" content="WordPress 6"><title>')
+    extraction = extract(library, html.replace("</nav>", "<i>page</i>" * 100 + "</nav>"))
+    assert extraction.next_page.endswith("/site/two")
 
 
 def test_an_unpaired_find_string_harms_no_other_pair(library):

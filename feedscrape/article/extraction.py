@@ -1,8 +1,8 @@
 """From a page to its article: site rules where there are any, automatic extraction for the rest."""
 
 import logging
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,42 +10,30 @@ from typing import TYPE_CHECKING, Any
 from lxml import etree
 
 from feedscrape.article.declared import Declared, read_declared
-from feedscrape.article.metadata import read_metadata
+from feedscrape.article.metadata import Evidence, read_metadata
 from feedscrape.article.metadata.reading import date_context
 from feedscrape.article.rules import fields, stripping
 from feedscrape.article.rules.choosing import Chooser
 from feedscrape.article.rules.ftr import compile_ftr
-from feedscrape.article.rules.headers import header_rules
-from feedscrape.article.rules.library import RuleLibrary
-from feedscrape.article.rules.model import Rule, RuleSet, in_force
-from feedscrape.article.rules.parsers import compile_parser, manual_rules, source_rules
+from feedscrape.article.rules.model import RuleSet, in_force
+from feedscrape.article.rules.parsers import compile_parser
+from feedscrape.article.rules.planning import Plan, Planner, own_plan
 from feedscrape.article.rules.platforms import platform_of
 from feedscrape.article.rules.tracing import STALE, Tracer
 from feedscrape.article.rules.values import Reader
+from feedscrape.article.trimming import trimmed
 from feedscrape.article.walls import block_hashes, is_shell, wall
 from feedscrape.config.origins import Origins
 from feedscrape.items import Article, Extraction, Hints, Page
-from feedscrape.markup.addresses import base_of, host_of
+from feedscrape.markup.addresses import base_of
 from feedscrape.markup.parsing import Element, decode, inner_html, parse_fragment, parse_html
 
 if TYPE_CHECKING:
-    from feedscrape.config.models import Fulltext, Source
+    from feedscrape.config.models import Source
 
 EXCERPT = 300  # characters
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass
-class _Plan:
-    """The rules for one page."""
-
-    sets: list[RuleSet] = field(default_factory=list)  # the source's, then the host's
-    underneath: list[RuleSet] = field(default_factory=list)  # for every host
-    for_platform: Callable[[str], list[RuleSet]] | None = None
-    manual: RuleSet | None = None  # in manual mode, its default filters
-    headers: Callable[[list[RuleSet]], Mapping[Rule, str]] | None = None
-    date_format: str | None = None
 
 
 def extract_article(html: str, url: str, rules: str | Mapping[str, Any] | None = None) -> Article:
@@ -54,36 +42,28 @@ def extract_article(html: str, url: str, rules: str | Mapping[str, Any] | None =
     `rules` is ftr-site-config text, or a mapping with the keys of a source's `fulltext` section. An invalid mapping
     raises ValueError; faulty lines and stale rules are logged.
     """
-    plan = _Plan()
+    plan = Plan()
     if isinstance(rules, str):
-        plan.sets = [compile_ftr(rules, "rules", "own")]
+        plan = Plan([compile_ftr(rules, "rules", "own")])
     elif rules:
         from feedscrape.config.models import Fulltext
 
-        plan = _own_plan(Fulltext.model_validate(rules), Origins({(): ("rules", 1)}), Path.cwd())
+        plan = own_plan(Fulltext.model_validate(rules), Origins({(): ("rules", 1)}), Path.cwd())
     extraction, _, _ = _extract(html, url, plan, Hints())
     for problem in extraction.trace.problems:
         logger.warning("%s", problem.text)
     return extraction.article
 
 
-def extract_page(page: Page, source: "Source", library: RuleLibrary, hints: Hints) -> Extraction:
+def extract_page(page: Page, planner: Planner, hints: Hints) -> Extraction:
     """One page of an article, with a trace of the rules, the addresses of further pages, and why it is no article."""
-    community = source.fulltext.community_rules
-    plan = _own_plan(source.fulltext, source.origins, source.folder.parent)
-    plan.sets += library.for_host(host_of(page.url), community=community)
-    plan.underneath = library.for_all(community=community)
-    if library.own or library.community:
-        plan.for_platform = partial(library.for_platform, community=community)
-    plan.headers = partial(header_rules, url=page.url, source=source)
-    plan.date_format = source.date_format
     html = decode(page)
-    extraction, root, declared = _extract(html, page.url, plan, hints)
+    extraction, root, declared = _extract(html, page.url, planner.plan(page.url), hints)
     article, trace = extraction.article, extraction.trace
     extraction.blocks = block_hashes(article.text)
     extraction.failure = extraction.failure or wall(root, declared, article, hints)
     if not extraction.failure and trace.method in (None, "auto") and is_shell(html, article, hints):
-        advice = "" if source.fulltext.browser else "; try `fulltext.browser: chromium`"
+        advice = "" if planner.source.fulltext.browser else "; try `fulltext.browser: chromium`"
         extraction.failure = f"the page has no text of its own and seems to be drawn by scripts{advice}"
     if extraction.failure:  # rules cannot be expected to match a wall
         trace.problems = [problem for problem in trace.problems if not problem.kind.startswith(STALE)]
@@ -103,18 +83,12 @@ def filter_content(html: str, source: "Source") -> str:
     return inner_html(body)
 
 
-def _own_plan(options: "Fulltext", origins: Origins, project: Path) -> _Plan:
-    manual = manual_rules(options, origins) if options.mode == "manual" else None
-    return _Plan(source_rules(options, origins, project), manual=manual)
-
-
-def _extract(html: str, url: str, plan: _Plan, hints: Hints) -> tuple[Extraction, Element, Declared]:
-    tracer, root = _parse(html, plan)
+def _extract(html: str, url: str, plan: Plan, hints: Hints) -> tuple[Extraction, Element, Declared]:
+    tracer, root, declared = _parse(html, plan)
     base = base_of(root, url)
     reader = Reader(base, replace(date_context(root, hints), date_format=plan.date_format))
     json_ld = next((rules.json_ld for rules in tracer.sets if rules.json_ld is not None), True)
-    declared = read_declared(root)
-    article = read_metadata(root, url, hints, declared, json_ld=json_ld, beyondwords="data-beyondwords-" in html)
+    article = read_metadata(Evidence(root, html, url, declared, json_ld=json_ld), hints)
     result = Extraction(article, tracer.trace)
     result.trace.rule = next((rules.file for rules in plan.sets if rules.names_host), None)
 
@@ -141,7 +115,7 @@ def _extract(html: str, url: str, plan: _Plan, hints: Hints) -> tuple[Extraction
     return result, root, declared
 
 
-def _parse(html: str, plan: _Plan) -> tuple[Tracer, Element]:
+def _parse(html: str, plan: Plan) -> tuple[Tracer, Element, Declared]:
     tracer = Tracer(in_force(plan.sets + plan.underneath))
     if plan.headers:
         for rule, objection in plan.headers(tracer.sets).items():
@@ -149,16 +123,26 @@ def _parse(html: str, plan: _Plan) -> tuple[Tracer, Element]:
     for rule in tracer.each("replace"):
         tracer.count(rule, hits := html.count(rule.name))
         html = html.replace(rule.name, rule.value) if hits else html
-    root, tracer.source = parse_html(html), html
+    # Rules that were written for the site may select any part of the page.
+    whole = plan.manual or tracer.is_specific
+    tracer.source = html if whole else trimmed(html)
+    root = parse_html(tracer.source)
+    declared = read_declared(root)
     open_to_more = all(rules.autodetect is not False for rules in tracer.sets)
-    if plan.for_platform and open_to_more and (platform := platform_of(root, html)):
-        loaded = {rules.file for rules in tracer.sets}
-        for rules in plan.for_platform(platform):
-            if rules.file not in loaded:
-                tracer.add(rules)
-                for rule in rules.of("replace"):
-                    tracer.note(rule, "not applied: the platform is known only once the page is parsed")
-    return tracer, root
+    if plan.for_platform and open_to_more and (platform := platform_of(root, declared, html)):
+        _add_platform(tracer, plan.for_platform(platform))
+        if tracer.is_specific and not whole:
+            root, tracer.source = parse_html(html), html
+    return tracer, root, declared
+
+
+def _add_platform(tracer: Tracer, sets: list[RuleSet]) -> None:
+    loaded = {rules.file for rules in tracer.sets}
+    for rules in sets:
+        if rules.file not in loaded:
+            tracer.add(rules)
+            for rule in rules.of("replace"):
+                tracer.note(rule, "not applied: the platform is known only once the page is parsed")
 
 
 def _include(tracer: Tracer, root: Element) -> bool:

@@ -34,23 +34,23 @@ _PLAYERS = {
     "lite-vimeo": ("videoid", "https://player.vimeo.com/video/{}"),
     "amp-vimeo": ("data-videoid", "https://player.vimeo.com/video/{}"),
 }
-_AMP_TAGS = ("amp-img", "amp-anim", "amp-iframe", "amp-video", "amp-audio")
+_CUSTOM_TAGS = frozenset({"amp-img", "amp-anim", "amp-iframe", "amp-video", "amp-audio", *_PLAYERS})
 _FRAMES = ("iframe", "video", "audio", "source")
 _CONTAINERS = ("noscript", "picture", "figure", "math", "script")
 
 
 def repair_media(root: Element, lazy_attributes: Sequence[str] = ()) -> None:
     """Give each image and frame its real address in `src`, in place. `lazy_attributes` are tried first."""
-    for node in list(root.iter(*_AMP_TAGS, *_PLAYERS)):
-        _standardize(node)
     containers: dict[object, list[Element]] = {tag: [] for tag in _CONTAINERS}
-    for node in root.iter("img", *_FRAMES, *_CONTAINERS):
+    for node in list(root.iter("img", *_FRAMES, *_CONTAINERS, *_CUSTOM_TAGS)):
+        if node.tag in _CUSTOM_TAGS:
+            _standardize(node)
         if (tag := node.tag) == "img":
             _repair_image(node, lazy_attributes)
         elif tag in containers:
             containers[tag].append(node)
-        elif (source := _lazy_source(node, lazy_attributes)) and is_placeholder(node.get("src")):
-            node.set("src", source)
+        elif tag in _FRAMES and _may_be_lazy(node, lazy_attributes):
+            _repair_frame(node, lazy_attributes)
     for fallback in containers["noscript"]:
         _use_fallback(fallback)
     for picture in containers["picture"]:
@@ -96,7 +96,7 @@ def _standardize(node: Element) -> None:
 
 def _repair_image(image: Element, lazy_attributes: Sequence[str]) -> None:
     source = lazy_set = None
-    if lazy_attributes or not _LAZY.isdisjoint(image.keys()):
+    if _may_be_lazy(image, lazy_attributes):
         source = _lazy_source(image, lazy_attributes)
         if lazy_set := _first(image, _LAZY_SETS):
             image.set("srcset", lazy_set)
@@ -106,6 +106,15 @@ def _repair_image(image: Element, lazy_attributes: Sequence[str]) -> None:
         image.set("src", source)
         if image.get("srcset", "").startswith("data:"):
             del image.attrib["srcset"]
+
+
+def _repair_frame(frame: Element, lazy_attributes: Sequence[str]) -> None:
+    if (source := _lazy_source(frame, lazy_attributes)) and is_placeholder(frame.get("src")):
+        frame.set("src", source)
+
+
+def _may_be_lazy(node: Element, lazy_attributes: Sequence[str]) -> bool:
+    return bool(lazy_attributes) or not _LAZY.isdisjoint(node.keys())
 
 
 def _lazy_source(node: Element, lazy_attributes: Sequence[str]) -> str | None:

@@ -71,7 +71,7 @@ def block_hashes(text: str) -> list[int]:
 def about(title: str, article: Article) -> bool:
     """Whether the article plausibly belongs to an item with this title."""
     headline = article.title or ""
-    return _mentions(title, headline) or _mentions(title, f"{headline} {article.text}")
+    return title == headline or _mentions(title, headline) or _mentions(title, f"{headline} {article.text}")
 
 
 def wall(root: Element, declared: Declared, article: Article, hints: Hints) -> str | None:

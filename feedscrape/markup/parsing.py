@@ -62,12 +62,17 @@ def parse_html(html: str) -> Element:
     return root
 
 
+def part_of(root: Element, tag: str) -> Element | None:
+    """A page's head or body. `find` takes several times as long."""
+    return next((child for child in root if child.tag == tag), None)
+
+
 def _empty_head(root: Element) -> None:
     """Where `<body>` is left out, libxml2 keeps tags that are newer than it, such as `article`, in the head."""
-    head = root.find("head")
+    head = part_of(root, "head")
     if head is None or not (strays := [child for child in head if child.tag not in _HEAD_TAGS]):
         return
-    body = root.find("body")
+    body = part_of(root, "body")
     if body is None:
         body = etree.SubElement(root, "body")
     strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), None

@@ -89,7 +89,7 @@ async def _fetch_page(track: Track, url: str, hints: Hints) -> Fetched:
             Article(html=f'<p><img src="{escape(page.url)}" alt=""></p>', image=page.url) if is_image else Article()
         )
         return Fetched(Extraction(article), page.url, media=None if is_image else media)
-    result = await run.workers.call(limits.ARTICLE_SECONDS, jobs.extract, page, track.rules, hints)
+    result = await run.workers.call(limits.ARTICLE_SECONDS, jobs.extract, page, track.planner, hints)
     return Fetched(result[0], page.url, *result[1:])
 
 

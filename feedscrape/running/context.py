@@ -23,6 +23,7 @@ from feedscrape.store.store import Store
 
 if TYPE_CHECKING:
     from feedscrape.article.rules.library import RuleLibrary
+    from feedscrape.article.rules.planning import Planner
 
 _FEED_ITEMS = 100  # unless the source lists more
 
@@ -81,9 +82,11 @@ class Track:
         return self.source.name
 
     @cached_property
-    def rules(self) -> "Parcel[tuple[Source, RuleLibrary]]":
+    def planner(self) -> "Parcel[Planner]":
         """What a worker needs to extract this source's articles."""
-        return Parcel((self.source, self.run.library))
+        from feedscrape.article.rules.planning import Planner
+
+        return Parcel(Planner(self.source, self.run.library))
 
     @property
     def is_down(self) -> bool:
@@ -108,7 +111,7 @@ class Track:
         pairs = [(stored, view(stored, self.source, self.run.started, judged=True)) for stored in shown]
         return sorted(pairs, key=lambda pair: (pair[1].order_at, pair[0].first_seen, -pair[0].position), reverse=True)
 
-    @property
+    @cached_property
     def root(self) -> str:
         """What local links begin with."""
         local = any(url.startswith("file:") for url in self.source.url)

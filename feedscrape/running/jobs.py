@@ -10,7 +10,7 @@ from feedscrape.digests import digest
 from feedscrape.items import Article, Extraction, Feed, Hints, Listing, Page
 
 if TYPE_CHECKING:
-    from feedscrape.article.rules.library import RuleLibrary
+    from feedscrape.article.rules.planning import Planner
     from feedscrape.running.parcels import Parcel
 
 _STUB = 1500  # characters
@@ -31,12 +31,12 @@ def read(page: Page, source: Source, now: datetime, known: frozenset[str], was: 
     return listing
 
 
-def extract(page: Page, rules: "Parcel[tuple[Source, RuleLibrary]]", hints: Hints) -> tuple[Extraction, str, bool]:
+def extract(page: Page, planner: "Parcel[Planner]", hints: Hints) -> tuple[Extraction, str, bool]:
     """The extraction, a digest of its body, and whether that speaks of the item's title."""
     from feedscrape.article.extraction import extract_page
     from feedscrape.article.walls import about
 
-    extraction = extract_page(page, *rules.open(), hints)
+    extraction = extract_page(page, planner.open(), hints)
     article = extraction.article
     # A paywall's stub has the right headline too, so the headline counts only above a long text.
     opening = Article(title=article.title if len(article.text) > _STUB else None, text=article.text[:_STUB])

@@ -1,9 +1,12 @@
-"""Fitting boosted trees with LightGBM, and handing them over as plain arrays."""
+"""Fitting boosted trees with CatBoost, and handing them over as plain arrays."""
 
+import json
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-import lightgbm
+import catboost  # type: ignore[import-untyped]
 import numpy as np
 
 from feedscrape.article.auto.forest import Forest, Table
@@ -17,44 +20,40 @@ class Recipe:
     trees: int
     depth: int
     rate: float
-    smallest_leaf: int  # rows
-    feature_share: float = 0.3  # of the columns, offered to each tree
+    feature_share: float  # of the columns, offered at each split
     smoothing: float = 20
 
 
 def fit(recipe: Recipe, table: Table, labels: Floats, weights: Floats) -> Forest:
     settings = {
-        "objective": "cross_entropy",
+        "loss_function": "CrossEntropy",
+        "iterations": recipe.trees,
+        "depth": recipe.depth,
         "learning_rate": recipe.rate,
-        "max_depth": recipe.depth,
-        "num_leaves": 2**recipe.depth,
-        "min_data_in_leaf": recipe.smallest_leaf,
-        "feature_fraction": recipe.feature_share,
-        "lambda_l2": recipe.smoothing,
-        "max_bin": 63,
-        "bin_construct_sample_cnt": 30_000,
-        "use_missing": False,
-        "seed": SEED,
-        "deterministic": True,
-        "force_col_wise": True,
-        "num_threads": 1,
-        "verbosity": -1,
+        "rsm": recipe.feature_share,
+        "l2_leaf_reg": recipe.smoothing,
+        "border_count": 63,
+        "boosting_type": "Plain",
+        "boost_from_average": False,
+        "leaf_estimation_iterations": 1,
+        "random_seed": SEED,
+        "thread_count": 1,
+        "verbose": False,
+        "allow_writing_files": False,
     }
-    data = lightgbm.Dataset(table, labels, weight=weights / weights.mean())
-    booster = lightgbm.train(settings, data, recipe.trees)
-    return _flatten([tree["tree_structure"] for tree in booster.dump_model()["tree_info"]], recipe.depth)
+    booster = catboost.CatBoost(settings).fit(table, labels, sample_weight=weights / weights.mean())
+    with TemporaryDirectory() as folder:
+        booster.save_model(str(file := Path(folder, "model.json")), format="json")
+        return _flatten(json.loads(file.read_bytes())["oblivious_trees"], recipe.depth)
 
 
-def _flatten(roots: list[dict[str, Any]], depth: int) -> Forest:
-    nodes, rows = list(roots), []
-    for place, node in enumerate(nodes):
-        if "leaf_value" in node:
-            rows.append((place, 0, np.inf, node["leaf_value"]))
-        else:
-            rows.append((len(nodes), node["split_feature"], node["threshold"], 0))
-            nodes += (node["left_child"], node["right_child"])
-    left, feature, threshold, value = np.array(rows).T
-    return Forest(
-        *(np.arange(len(roots)), left.astype(np.intp), feature.astype(np.intp)),
-        *(threshold.astype(np.float32), value.astype(np.float32), np.array(depth)),
-    )
+def _flatten(trees: list[dict[str, Any]], depth: int) -> Forest:
+    """A tree that stopped short is filled up with questions that no row passes."""
+    feature = np.zeros((depth, len(trees)), np.intp)
+    threshold = np.full(feature.shape, np.inf, np.float32)
+    value = np.zeros((len(trees), 2**depth), np.float32)
+    for number, tree in enumerate(trees):
+        value[number, : len(tree["leaf_values"])] = tree["leaf_values"]
+        for level, split in enumerate(tree["splits"] or ()):
+            feature[level, number], threshold[level, number] = split["float_feature_index"], split["border"]
+    return Forest(feature, threshold, value)

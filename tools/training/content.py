@@ -19,7 +19,7 @@ from feedscrape.article.auto.outline import Flags, Floats
 from feedscrape.article.auto.survey import Survey, survey
 from feedscrape.article.declared import read_declared
 from feedscrape.article.media import repair_media
-from feedscrape.article.metadata import read_metadata
+from feedscrape.article.metadata import Evidence, read_metadata
 from feedscrape.items import Hints
 from feedscrape.markup.parsing import parse_html
 from tools.training.boosting import SEED, Recipe, fit
@@ -27,9 +27,9 @@ from tools.training.labels import label_blocks
 from tools.training.odds import Vote, count_odds, votes
 from tools.training.packs import Sample, fold_of
 
-FIRST = Recipe(trees=44, depth=6, rate=0.2, smallest_leaf=60, feature_share=0.4)
-SECOND = Recipe(trees=220, depth=6, rate=0.05, smallest_leaf=60, feature_share=0.2)
-PACK_WEIGHTS = {"news": 3.0, "mixed": 1.0, "segments": 1.0, "media": 0.5, "css-parsers": 1.0}
+FIRST = Recipe(trees=170, depth=6, rate=0.17, feature_share=0.2)
+SECOND = Recipe(trees=600, depth=6, rate=0.045, feature_share=0.1)
+PACK_WEIGHTS = {"news": 3.0, "mixed": 1.0, "segments": 3.0, "media": 0.5, "css-parsers": 1.0}
 INNER_FOLDS = 4
 _ROWS_PER_WEIGHT = 120  # rows drawn for each unit of weight; lighter rows are sampled, which saves most of the time
 _BLOCK_BONUS = 25  # characters; a stray "Share" bothers a reader more than its length says
@@ -55,7 +55,7 @@ def lessons_from(samples: list[Sample]) -> list[Lesson]:
 
 def lesson_from(sample: Sample, site_pages: int) -> Lesson | None:
     root = parse_html(sample.html)
-    title = read_metadata(root, sample.url, Hints()).title
+    title = read_metadata(Evidence(root, sample.html, sample.url), Hints()).title
     repair_media(root)
     clues, page = read_clues(read_declared(root), sample.url, Hints(), title), outline_page(root)
     if page is None or not len(page.first):

@@ -7,13 +7,15 @@ import numpy as np
 from cssselect import SelectorError
 from lxml.cssselect import CSSSelector
 
-from feedscrape.article.auto.outline import Floats
+from feedscrape.article.auto.outline import Flags, Floats
 from feedscrape.article.auto.survey import Survey
 from feedscrape.article.wording import words
 
 _SEED_WORDS = 3  # a match starts from this many words in a row
 _MOST_PLACES = 20  # in the truth, that one seed is tried at
 _NEAR = 3  # blocks
+_LONG_TRUTH = 25  # paragraphs
+_GOES_ON = 10  # paragraphs
 
 
 def label_blocks(survey: Survey, truth: dict[str, Any]) -> Floats:
@@ -24,9 +26,21 @@ def label_blocks(survey: Survey, truth: dict[str, Any]) -> Floats:
         labels = _from_selectors(survey, truth["selectors"])
     else:
         labels = _from_text([words(text) for text in texts], words(truth["text"] or ""))
+        labels[_beyond_truth(survey, labels)] = np.nan
     if survey.headline >= 0:
         labels[survey.headline] = 0  # the packs disagree; for us it is the title
     return labels
+
+
+def _beyond_truth(survey: Survey, labels: Floats) -> Flags:
+    """The truth of a long page often breaks off in mid-article. What goes on just alike is not known to be clutter."""
+    beyond = np.zeros(len(labels), bool)
+    paragraphs = np.flatnonzero((labels > 0.5) & (survey.prose > 0))
+    if len(paragraphs) >= _LONG_TRUTH:
+        usual = np.flatnonzero((survey.style == np.bincount(survey.style[paragraphs]).argmax()) & (survey.prose > 0))
+        if (usual > paragraphs[-1]).sum() >= _GOES_ON:
+            beyond[paragraphs[-1] + 1 : usual[-1] + 1] = True
+    return beyond
 
 
 def _from_text(blocks: list[list[str]], wanted: list[str]) -> Floats:

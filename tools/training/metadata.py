@@ -51,12 +51,12 @@ def train_metadata(questions: dict[str, list[Question]]) -> dict[str, Weights]:
 
 def title_question(sample: Sample) -> Question | None:
     wanted = _truth(sample, "title")
-    candidates, _ = title_candidates(Evidence(parse_html(sample.html), sample.url))
+    candidates, _ = title_candidates(Evidence(parse_html(sample.html), sample.html, sample.url))
     return _question(sample, candidates, lambda title: same_words(title, wanted), None) if wanted else None
 
 
 def byline_questions(sample: Sample, title_weights: Weights) -> tuple[Question | None, Question | None]:
-    evidence = Evidence(parse_html(sample.html), sample.url)
+    evidence = Evidence(parse_html(sample.html), sample.html, sample.url)
     choose_title(evidence, title_weights)
     author, day = _truth(sample, "author"), _truth(sample, "date")
     dates = date_candidates(evidence, date_context(evidence.root, Hints()))

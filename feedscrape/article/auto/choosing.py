@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from feedscrape.article.auto.model import certainty
 from feedscrape.article.auto.outline import Flags, Floats, flagged
 from feedscrape.article.auto.survey import PROSE_SIZE, Survey
 
 # Probabilities that are enough for a block with chosen text around it.
 _HEADING = 0.25
+_LONG_READ = 0.1
 _PLAIN = 0.04
 _CODE = 0.02
 
 _POSTS = frozenset({"twitter-tweet", "instagram-media", "bluesky-embed", "mastodon-embed", "tiktok-embed"})
 _COMMENTS = frozenset({"comments", "comments-area", "commentlist", "comment-list", "comments-section", "respond"})
+_MANY_PARAGRAPHS = 50  # few training pages have more, so the model doubts those that follow
 _TABLE_SHARE = 0.3  # of a table's text: with this much chosen, all of it is
 _LARGEST_CELL = 600  # characters; a table with more in one block is a page's layout
 _LONGEST_ITEM = 300  # characters; a longer list item stands on its own merits
@@ -21,9 +24,7 @@ _NOTE_MARK = 5  # characters of a link to a footnote, as in "[12]"
 
 def threshold(chances: Floats, size: Floats) -> float:
     """The less sure the model is of a page as a whole, the more of the doubtful it pays to keep."""
-    order = np.argsort(-chances, kind="stable")
-    expected = (chances * size)[order].cumsum()
-    best_f1 = (2 * expected / (size[order].cumsum() + expected[-1])).max()
+    best_f1 = certainty(chances, size)
     return float(min(max(0.8 * best_f1 - 0.22, best_f1 / 3), 0.6 * chances.max()))
 
 
@@ -40,25 +41,30 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
     if survey.size[chosen].sum() < PROSE_SIZE and (survey.linked == survey.size)[chosen].all():
         return np.zeros(len(chosen), bool)  # nothing, or only a stray link
     if not is_discussion:
-        chosen &= ~_beside_article(survey, chosen)
+        beside = _beside_article(survey, chosen, chances > _PLAIN)
+        if not (chosen & ~beside).any():  # they have outshone a very short post
+            chosen = chances > threshold(chances * ~beside, survey.size)
+        chosen &= ~beside
+    chosen |= _long_read(survey, chosen) & (chances > _LONG_READ)
     amid = np.zeros(len(chosen), bool)
     amid[chosen.argmax() : len(chosen) - chosen[::-1].argmax()] = True
     chosen |= amid & _is_plain(survey, chosen) & (chances > _PLAIN)
-    chosen |= amid & (_embedded_posts(survey) | survey.page.inside(survey.page.tagged("math"))[survey.page.first])
+    chosen |= amid & (_embedded_posts(survey) | survey.page.under("math")[survey.page.first])
     chosen = _whole_code(survey, chosen, amid & (chances > _CODE))
     chosen = _whole_tables(survey, _whole_lists(survey, chosen))
     chosen = _with_headings(survey, chosen, amid & (chances > _HEADING))
     return (_without_echoes(survey, chosen) | _footnotes(survey, chosen)) & ~template
 
 
-def _beside_article(survey: Survey, chosen: Flags) -> Flags:
+def _beside_article(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
     """Readers' comments after an article, and sidebars outside it. They can pass for more of it, if it is short."""
     page, headline = survey.page, survey.headline
     has_text = page.block_totals(chosen) > 0
     prose = chosen & (survey.prose > 0)
     opening = prose.argmax() if prose.any() else len(chosen)
     outside = np.zeros(len(has_text), bool)
-    articles = flagged(page.tagged("article") & has_text & (page.begin <= headline) & (page.end > headline))
+    may_have_text = page.block_totals(chosen | (plausible & page.tagged("p")[survey.box])) > 0
+    articles = flagged(page.tagged("article") & may_have_text & (page.begin <= headline) & (page.end > headline))
     if len(articles):
         begin, end = page.begin[articles[-1]], page.end[articles[-1]]
         opening = min(opening, end - 1)
@@ -68,6 +74,17 @@ def _beside_article(survey: Survey, chosen: Flags) -> Flags:
         node = page.nodes[place]
         sections[place] = node.get("id") in _COMMENTS or not _COMMENTS.isdisjoint(node.get("class", "").split())
     return page.inside(sections | (page.tagged("aside") & has_text & outside))[page.first]
+
+
+def _long_read(survey: Survey, chosen: Flags) -> Flags:
+    """Of a very long article, all the paragraphs and headings that stand side by side with the chosen ones."""
+    paragraphs = chosen & (survey.prose > 0)
+    if np.count_nonzero(paragraphs) < _MANY_PARAGRAPHS:
+        return chosen
+    parents = survey.page.parent[survey.box]
+    home, usual = np.bincount(parents[paragraphs]).argmax(), np.bincount(survey.style[paragraphs]).argmax()
+    alike = (survey.style == usual) | survey.page.tagged("h2 h3 h4")[survey.box]
+    return alike & (parents == home) & (survey.linked < survey.size / 3)
 
 
 def _is_plain(survey: Survey, chosen: Flags) -> Flags:

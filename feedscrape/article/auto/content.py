@@ -18,7 +18,7 @@ from feedscrape.article.auto.survey import Survey, survey
 from feedscrape.article.declared import Declared, read_declared
 from feedscrape.article.walls import LONGEST_STUB, PAYWALL, SHORTEST_BLOCK, block_hash, has_challenge_markup
 from feedscrape.items import Hints
-from feedscrape.markup.parsing import Element, parse_fragment
+from feedscrape.markup.parsing import Element, parse_fragment, part_of
 
 _NEVER_READ = ("script", "style", "template", "noscript", "svg", "select", "textarea", "title", "meta", "link")
 _CONTENT_TAGS = ("article", "main", "blockquote", "figure")
@@ -63,7 +63,7 @@ def find_content(
 
 def outline_page(root: Element) -> Outline | None:
     """Strip what is never part of an article, and outline the rest. None if this is no web page."""
-    body = root.find("body")
+    body = part_of(root, "body")
     if body is None:
         return None
     etree.strip_elements(body, *_NEVER_READ, with_tail=False)
@@ -97,7 +97,7 @@ def _template_blocks(measured: Survey, hints: Hints) -> Flags:
     if hints.repeated:
         page = measured.page
         # Headings, code and data recur in real articles.
-        plain = ~page.inside(page.tagged("h2 h3 h4 h5 h6 pre table"))[page.first]
+        plain = ~page.under("h2 h3 h4 h5 h6 pre table")[page.first]
         for block in flagged(plain & (measured.size > SHORTEST_BLOCK / 2)).tolist():
             template[block] = block_hash(page.text(block)) in hints.repeated
     return template

@@ -25,7 +25,7 @@ def second_table(view: View, chances: Floats, rows: Flags) -> Table:
         *_style_features(view.survey, mass, total),
         *_section_features(view.survey, chances, mass),
     ]
-    return np.hstack((view.table[rows], table(columns)[rows]))
+    return np.concatenate((view.table.T, table(columns).T)).compress(rows, axis=1).T
 
 
 def _sequence_features(survey: Survey, chances: Floats, mass: Floats, total: float) -> list[Column]:

@@ -7,15 +7,13 @@ from numpy.typing import NDArray
 
 from feedscrape.article.auto.columns import WINDOWS, Column, around, group_totals, neighbours, table
 from feedscrape.article.auto.forest import Table
-from feedscrape.article.auto.outline import TAGS, Ints, Outline, running_total
+from feedscrape.article.auto.outline import Ints, Outline, running_total, tag_bits
 from feedscrape.article.auto.survey import Survey
 
 _GENERATIONS = 4  # of ancestors, counting only those that add text
 _REGIONS = ("article", "main", "aside nav", "header", "footer", "form dialog", "li", "table", "figure", "blockquote")
-_REGION_BITS = 6  # each kind of region is counted in its own bits of one number, so that one pass counts them all
-_REGION_SHIFTS = np.arange(len(_REGIONS)) * _REGION_BITS
-_REGION_UNITS = (np.array([[tag in tags.split() for tags in _REGIONS] for tag in TAGS]) << _REGION_SHIFTS).sum(axis=1)
-_EMPHASES = ("strong b", "em i", "button label", "small time cite")
+_REGION_BITS = np.array(list(map(tag_bits, _REGIONS)))
+_EMPHASIS_BITS = np.array(list(map(tag_bits, ("strong b", "em i", "button label", "small time cite"))))
 _BAD_WORD = -10.0  # odds, below which a word counts against its block
 _NO_HEADLINE = -1e6  # for every measure that is taken from the headline
 
@@ -82,10 +80,7 @@ def _word_features(survey: Survey, odds: Odds) -> list[Column]:
 def _markup_features(survey: Survey) -> list[Column]:
     """The tags around and within the block, and the pictures and tags between it and its neighbours."""
     page, box = survey.page, survey.box
-    characters = page.by_block(page.size)
-    regions = np.zeros(len(page.size), np.intp)
-    regions[page.enter] = _REGION_UNITS[page.tag]
-    regions[page.leave] = -regions[page.enter]
+    emphasized = page.size * (page.lineage & _EMPHASIS_BITS).astype(bool)
     pictures = page.enter[page.tagged("img iframe video")].searchsorted(page.first, "right")
     pictures_before, pictures_after = neighbours(pictures)
     return [
@@ -93,8 +88,8 @@ def _markup_features(survey: Survey) -> list[Column]:
         page.tag[page.parent[box]],
         page.tag[page.owner],
         page.depth[page.owner] - page.depth[box],
-        *(regions.cumsum()[page.first] >> _REGION_SHIFTS[:, None]) % (1 << _REGION_BITS),
-        *(page.by_block(page.size * page.inside(page.tagged(tags))) / characters for tags in _EMPHASES),
+        *(page.lineage[page.first] & _REGION_BITS).astype(bool),
+        *page.by_block(emphasized) / page.by_block(page.size),
         pictures - pictures_before,
         pictures_after - pictures,
         page.first - neighbours(page.last)[0],

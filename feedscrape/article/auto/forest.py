@@ -1,4 +1,8 @@
-"""Boosted decision trees, evaluated for all rows and trees at once."""
+"""Boosted decision trees, evaluated for all rows and trees at once.
+
+The trees are *oblivious*: all the nodes at one depth ask the same question. So every answer can be worked out side by
+side, and a row's answers, read as a binary number, name its leaf.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -11,19 +15,15 @@ from feedscrape.article.auto.outline import Floats
 
 Table = NDArray[np.float32]  # a row for each candidate, a column for each feature
 
-_NODES_AT_ONCE = 10_000  # rows times trees; keeps the working arrays in the processor's cache, however long the page
+_ANSWERS_AT_ONCE = 120_000  # keeps the working arrays in the processor's cache, however long the page
 
 
 @dataclass(frozen=True)
 class Forest:
-    """The nodes of all the trees. A row moves to `left`, or to the node after that if it exceeds the threshold."""
-
-    roots: NDArray[np.intp]
-    left: NDArray[np.intp]  # a leaf leads to itself
+    # A row for each depth, of at most eight, and a column for each tree.
     feature: NDArray[np.intp]
-    threshold: NDArray[np.float32]  # infinite for a leaf
-    value: NDArray[np.float32]
-    depth: NDArray[np.intp]  # one number: that of the deepest leaf
+    threshold: NDArray[np.float32]
+    value: NDArray[np.float32]  # a row for each tree, a column for each leaf
 
     @classmethod
     def stored(cls, arrays: Mapping[str, Any], name: str) -> Self:
@@ -35,18 +35,14 @@ class Forest:
     def chances(self, table: Table) -> Floats:
         """For each row, the probability that it is wanted."""
         scores = np.empty(len(table))
-        batch = _NODES_AT_ONCE // len(self.roots) + 1
+        bits = 1 << np.arange(len(self.feature), dtype=np.uint8)[:, None, None]
+        first_leaves = np.arange(0, self.value.size, self.value.shape[1])[:, None]
+        batch = _ANSWERS_AT_ONCE // self.feature.size + 1
         for start in range(0, len(table), batch):
-            rows = np.ascontiguousarray(table[start : start + batch])
-            cells = rows.ravel()
-            offsets = np.arange(0, rows.size, rows.shape[1])[:, None]
-            nodes = self.left[self.roots] + (rows.take(self.feature[self.roots], axis=1) > self.threshold[self.roots])
-            for _ in range(int(self.depth) - 1):
-                asked = self.feature.take(nodes)
-                asked += offsets
-                exceeds = cells.take(asked) > self.threshold.take(nodes)
-                nodes = self.left.take(nodes)
-                nodes += exceeds
-            scores[start : start + batch] = self.value.take(nodes).sum(axis=1, dtype=np.float64)
+            asked = table[start : start + batch].T.take(self.feature, axis=0)
+            answers = (asked > self.threshold[..., None]).view(np.uint8)
+            answers *= bits
+            leaves = first_leaves + answers.sum(axis=0, dtype=np.uint8)
+            scores[start : start + batch] = self.value.take(leaves).sum(axis=0)
         odds_against: Floats = np.exp(-scores)
         return 1 / (1 + odds_against)

@@ -47,7 +47,7 @@ def illustrate(survey: Survey, blocks: Flags, clues: Clues) -> Illustrated:
 def main_pictures(page: Outline, lead_address: str, *, short: bool) -> list[int]:
     """The strip of a webcomic, or on a page with little text the picture that it exists to show."""
     strips, scored = [], []
-    aside = page.inside(page.tagged("nav aside footer"))
+    aside = page.under("nav aside footer")
     for place in flagged(page.tagged("img") & ~aside[page.enter]).tolist():
         image = page.nodes[place]
         named = pictures.is_named_strip(image)
@@ -96,7 +96,7 @@ def _with_text(survey: Survey, blocks: Flags, media: Ints, lead_address: str) ->
     steps = page.enter[media]
     inline = page.in_runs_of(blocks)[steps]
     # Pictures may close an article, but not once other matter than their captions has begun.
-    other_matter = flagged(~blocks & (page.first > end) & ~page.inside(page.tagged("figure"))[page.first])
+    other_matter = flagged(~blocks & (page.first > end) & ~page.under("figure")[page.first])
     closed = page.first[other_matter[0]] if len(other_matter) else len(page.size)
 
     # A picture beside a linked headline is a teaser's; one that is alone in its figure is nobody's but the author's.
@@ -153,7 +153,7 @@ def _place_captions(survey: Survey, blocks: Flags, kept: list[int], *, is_news: 
     captions = np.zeros(len(blocks), bool)
     if not kept:
         return captions
-    in_figcaption = page.inside(page.tagged("figcaption"))[page.first]
+    in_figcaption = page.under("figcaption")[page.first]
     frames = page.nearest(page.end > page.begin)[kept].tolist()
     for frame, place in dict(zip(reversed(frames), reversed(kept), strict=True)).items():
         span = range(page.begin[frame], page.end[frame])

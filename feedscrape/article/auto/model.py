@@ -15,6 +15,7 @@ from feedscrape.article.auto.survey import Survey
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _DOUBTFUL = (0.04, 0.98)  # probabilities; what is plainly navigation or plainly text is judged only once
+_CLEAR = 0.96  # `certainty`; on such a page the second pass mends as much as it spoils
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,21 @@ class Model:
         view = first_view(survey, self.odds)
         chances = self.first.chances(view.table)
         chances[template] = 0
-        rows = doubtful(chances)
-        chances[rows] = self.second.chances(second_table(view, chances, rows))
+        if certainty(chances, survey.size) < _CLEAR:
+            rows = doubtful(chances)
+            chances[rows] = self.second.chances(second_table(view, chances, rows))
         return chances
 
     def arrays(self) -> dict[str, Any]:
         odds = {"names": self.odds.names, "words": self.odds.words}
         return odds | self.first.arrays("first") | self.second.arrays("second")
+
+
+def certainty(chances: Floats, size: Floats) -> float:
+    """The F1 score that the best choice of a page's blocks can be expected to have."""
+    order = (-chances).argsort(kind="stable")
+    expected = (chances * size)[order].cumsum()
+    return float((2 * expected / (size[order].cumsum() + expected[-1])).max())
 
 
 def doubtful(chances: Floats) -> Flags:

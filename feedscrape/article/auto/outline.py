@@ -6,6 +6,8 @@ followed by a *piece* of text, often empty. A *block* is a run of pieces with no
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,7 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 # The model knows a tag by its place here, so changing the order means retraining. The first stands for all others.
+# Each has a bit in `Outline.lineage`, so there is room for 63.
 TAGS = (
     *("other", "body", "main", "article", "section", "div", "center", "p", "blockquote", "pre", "h1", "h2", "h3", "h4"),
     *("h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "table", "caption", "tr", "th", "td", "details", "summary"),
@@ -25,6 +28,7 @@ TAGS = (
     *("img", "iframe", "video", "audio", "embed", "object"),
 )
 CODES: dict[object, int] = {tag: code for code, tag in enumerate(TAGS)}
+_BITS = 1 << np.arange(len(TAGS))
 BREAKING = " ".join(BLOCK_TAGS - {"br"} | {"body", "center", "form", "fieldset", "dialog"})
 
 SEPARATOR = "\0"  # between pieces; parsed text never holds it
@@ -51,6 +55,7 @@ class Outline:
     # For each step.
     pieces: list[str]
     holder: Ints  # the element that its piece lies directly in
+    lineage: Ints  # a bit for the tag of that element, and of each of its ancestors
     size: Ints  # characters in its piece, white space aside
     run: Ints  # shared by the steps between two breaks, whether or not they have text
     block: Ints  # the block that it belongs to, or else the last one before it
@@ -70,8 +75,12 @@ class Outline:
         """Which elements have one of these space-separated tags."""
         return _tag_table(tags)[self.tag]
 
+    def under(self, tags: str) -> Flags:
+        """Which steps lie in an element with one of these tags."""
+        return (self.lineage & tag_bits(tags)).astype(bool)
+
     def elements(self, chosen: Flags) -> list[Element]:
-        return [self.nodes[place] for place in flagged(chosen).tolist()]
+        return list(map(self.nodes.__getitem__, flagged(chosen).tolist()))
 
     def totals(self, by_step: Ints | Floats | Flags) -> Floats:
         """For each element, the sum of a quantity over the steps within it."""
@@ -90,7 +99,7 @@ class Outline:
 
     def by_block(self, by_step: Ints | Floats | Flags) -> Floats:
         """For each block, the sum of a quantity that only steps with text have."""
-        return np.add.reduceat(by_step, self.first, dtype=np.float64)
+        return np.add.reduceat(by_step, self.first, axis=-1, dtype=np.float64)
 
     def inside(self, chosen: Flags) -> Flags:
         """Which steps lie in one of the chosen elements."""
@@ -143,7 +152,12 @@ def encode(pieces: list[str]) -> bytes:
 def outline(nodes: list[Element]) -> Outline:
     """`nodes` is the body and all its descendants, in document order."""
     parent, depth, descendants = _shape(nodes)
-    tag = np.frombuffer(bytes([CODES.get(node.tag, 0) for node in nodes]), np.uint8).astype(np.intp)
+    codes = bytes(map(CODES.get, map(attrgetter("tag"), nodes), repeat(0)))
+    tag = np.frombuffer(codes, np.uint8).astype(np.intp)
+    lineage, above, doublings = _BITS[tag], parent, int(depth.max()).bit_length()
+    for _ in range(doublings):
+        lineage |= lineage[above]
+        above = above[above]
     enter = 2 * np.arange(len(nodes)) - depth
     leave = enter + 2 * descendants + 1
 
@@ -184,13 +198,14 @@ def outline(nodes: list[Element]) -> Outline:
         end=begun[leave],
         pieces=pieces,
         holder=holder,
+        lineage=lineage[holder],
         size=size,
         run=run,
         block=np.maximum(begun[1:] - 1, 0),
         first=first,
         last=last,
         owner=owner,
-        doublings=int(depth.max()).bit_length(),
+        doublings=doublings,
         data=data,
         initials=initials,
     )
@@ -223,6 +238,11 @@ def _shape(nodes: list[Element]) -> tuple[Ints, Ints, Ints]:
         depth += depth[above]
         above, last = above[above], last[last]
     return parent, depth, last - own
+
+
+@cache
+def tag_bits(tags: str) -> Ints:
+    return np.array([_BITS[_tag_table(tags)].sum()])
 
 
 @cache

@@ -64,7 +64,7 @@ def _restyle(page: Outline, blocks: Flags, kept: Flags) -> None:
     paragraphs = kept & page.tagged("div") & (page.end - page.begin == 1) & ~page.tagged("li td")[page.parent]
     if paragraphs.any():
         paragraphs &= (page.counts(page.tagged(BREAKING)) == 1) & (page.totals(page.size) >= _SHORTEST_PARAGRAPH)
-        _rename(page, paragraphs & ~page.inside(page.tagged("pre figcaption"))[page.enter], "p")
+        _rename(page, paragraphs & ~page.under("pre figcaption")[page.enter], "p")
 
 
 def _rename(page: Outline, chosen: Flags, tag: str) -> None:

@@ -1,6 +1,8 @@
 """What can be measured on a page before anything learned is applied."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import count, repeat
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from feedscrape.article.auto.clues import Clues
 from feedscrape.article.auto.columns import Column, group_totals
 from feedscrape.article.auto.outline import BREAKING, CODES, TAGS, Floats, Ints, Outline, encode, flagged
 from feedscrape.article.auto.tokens import SLOTS, Hashes, Tokens, joined, name_tokens, prose_tokens, slots
-from feedscrape.markup.parsing import CLASS
+from feedscrape.markup.parsing import CLASS, Element
 
 PROSE_SIZE = 60  # characters outside links, from which a block reads as a sentence
 _LONGEST_LABEL = 160  # characters of an element's attributes that are read
@@ -59,24 +61,24 @@ class Survey:
 
 
 def survey(page: Outline, clues: Clues) -> Survey:
-    count = len(page.first)
+    blocks = len(page.first)
     marks, characters = _marks(page), page.by_block(page.size)
     size = characters + (_IDEOGRAPH_SIZE - 1) * marks[-1]
-    in_link = page.inside(page.tagged("a"))
+    in_link = page.under("a")
     linked = page.by_block(page.size * in_link) * size / characters
     prose = np.where(size - linked >= PROSE_SIZE, size - linked, 0)
     box = page.nearest(page.tagged(BREAKING))[page.owner]
 
     words = prose_tokens(page.data)
     word_blocks, word_slots = page.block[words.texts], slots(words.hashes)
-    word_count = np.bincount(word_blocks, minlength=count)
+    word_count = np.bincount(word_blocks, minlength=blocks)
     phrases = _phrases(words.hashes, word_count)
     echoes = _echoes(words, word_blocks, word_count, clues)
     topical = words.lengths >= _TOPIC_WORD
     text_features = [size, linked / size, size - linked, word_count, characters / (word_count + 1), marks[1]]
     text_features += [*(marks[1:-1] / characters), *_edges(page), in_link[page.first], in_link[page.last], *echoes]
     text_features += [_on_topic(word_slots[topical], word_blocks[topical], prose), *_copies(phrases[-1])]
-    text_features += list(np.array([*clues.genre, bool(clues.body)])[:, None].repeat(count, axis=1))
+    text_features += list(np.array([*clues.genre, bool(clues.body)])[:, None].repeat(blocks, axis=1))
 
     label, kind, spelled = _labels(page)
     name_slots, name_labels = _names(spelled)
@@ -184,7 +186,7 @@ def _echoes(words: Tokens, blocks: Ints, counts: Ints, clues: Clues) -> list[Flo
 
 def _headline(page: Outline, box: Ints, in_title: Floats) -> int:
     """The block most like the title. A heading needs less likeness, and a breadcrumb more."""
-    top_level = page.inside(page.tagged("h1"))[page.first]
+    top_level = page.under("h1")[page.first]
     fit = in_title + 0.45 * top_level + 0.2 * page.tagged("h2 h3")[box] - 0.1 * (page.tag[box] == CODES["li"])
     best = int(fit.argmax())
     return best if fit[best] > _HEADLINE_FIT else -1
@@ -195,10 +197,10 @@ def _labels(page: Outline) -> tuple[Ints, Ints, bytes]:
     # Nothing is learned from the body, whose classes describe the whole page.
     named = page.end > page.begin
     named[0] = False
-    kinds: dict[tuple[int, str | None], int] = {(0, None): 0}
-    classes = [node.get(CLASS) for node in page.elements(named)]
+    kinds: defaultdict[tuple[int, str | None], int] = defaultdict(count(1).__next__, {(0, None): 0})
+    classes = map(Element.get, page.elements(named), repeat(CLASS))
     kind = np.zeros(len(named), np.intp)
-    kind[named] = [kinds.setdefault(key, len(kinds)) for key in zip(page.tag[named].tolist(), classes, strict=True)]
+    kind[named] = np.fromiter(map(kinds.__getitem__, zip(page.tag[named].tolist(), classes, strict=True)), np.intp)
     spelled = [f"{TAGS[tag]} {(name or '')[:_LONGEST_LABEL]}" for tag, name in kinds]
     label = kind.copy()
     described: dict[str, int] = {}

@@ -4,6 +4,7 @@ Pages state each in several places, which often disagree. Every statement become
 and learned weights choose among them.
 """
 
+from feedscrape.article.metadata.evidence import Evidence
 from feedscrape.article.metadata.reading import read_metadata
 
-__all__ = ["read_metadata"]
+__all__ = ["Evidence", "read_metadata"]

@@ -20,6 +20,7 @@ _PROFILE = re.compile(
     r"/(?:authors?|autor(?:en|in|es|e)?|auteurs?|profiles?|by|staff|people|team|users?|u|members?|contributors?"
     r"|writers?|journalists?)[/.].|/@|[?&]author="
 )
+_DATED = re.compile(r"20\d\d|min")
 _JOINERS = frozenset({",", "&", "/", "and", ", and", "und", "et", "y", "e", "en", "och", "og"})
 _MOST_MARKED = 10
 _MOST_BARE = 3  # lines that only look like a name
@@ -204,8 +205,9 @@ def _introduced(evidence: Evidence) -> Iterator[Sighting]:
 def _bare(evidence: Evidence) -> Iterator[Sighting]:
     """Lines under the headline that could be a name, with nothing to say so."""
     lines = [line for line in evidence.lines_near_headline if line[0] > (evidence.headline or len(evidence.nodes))][:12]
+    dated = [_DATED.search(text, 0, 60) for _, text in lines]
     for order, (place, text) in enumerate(lines):
-        if len(text) < 60 and text[0].isupper() and (names := names_in(" ".join(text.split()))):
-            dated = any(re.search(r"20\d\d|min", other[:60]) for _, other in lines[max(0, order - 2) : order + 3])
-            if dated and all(map(looks_personal, names)):
+        if len(text) < 60 and text[0].isupper() and any(dated[max(0, order - 2) : order + 3]):
+            names = names_in(" ".join(text.split()))
+            if names and all(map(looks_personal, names)):
                 yield place, names, {"from bare", band("bare line", order, (1, 2, 4, 7))}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from html import unescape
-from itertools import compress, count, islice
+from itertools import compress, count, islice, repeat
 
 from feedscrape.article import linked_data
 from feedscrape.article.declared import Declared, read_declared
@@ -12,7 +12,7 @@ from feedscrape.article.linked_data import Thing
 from feedscrape.article.metadata.ranking import band
 from feedscrape.article.wording import words
 from feedscrape.markup.addresses import host_of
-from feedscrape.markup.parsing import CLASS, Element, html_to_text, printable
+from feedscrape.markup.parsing import CLASS, Element, html_to_text, part_of, printable
 
 LONGEST_LINE = 300  # characters; longer text is not a title, a byline or a dateline
 _MOST_ELEMENTS = 5000  # of a page, looked at
@@ -26,10 +26,12 @@ _DISTANCES = (-60, -15, 0, 12, 30, 70, 200, 500)
 
 
 class Evidence:
-    """A *place* is an element's position in `nodes`."""
+    """A *place* is an element's position in `nodes`. `source` is the page's text; `root` may lack its scripts."""
 
-    def __init__(self, root: Element, url: str, declared: Declared | None = None, *, json_ld: bool = True) -> None:
-        self.root, self.url = root, url
+    def __init__(
+        self, root: Element, source: str, url: str, declared: Declared | None = None, *, json_ld: bool = True
+    ) -> None:
+        self.root, self.source, self.url = root, source, url
         declared = declared or read_declared(root)
         self.pairs, self.meta = declared.pairs, declared.meta
         self.things = declared.things if json_ld else []
@@ -38,7 +40,7 @@ class Evidence:
 
     @cached_property
     def nodes(self) -> list[Element]:
-        body = self.root.find("body")
+        body = part_of(self.root, "body")
         return [] if body is None else list(islice(body.iter(), _MOST_ELEMENTS))
 
     @cached_property
@@ -65,7 +67,7 @@ class Evidence:
     @cached_property
     def _classes(self) -> tuple[list[str], str]:
         """Each element's class, and the distinct ones as lines of one text that is quick to search."""
-        classes = [node.get(CLASS, "") for node in self.nodes]
+        classes: list[str] = list(map(Element.get, self.nodes, repeat(CLASS), repeat("")))
         return classes, "\0".join(["", *set(classes), ""])
 
     def is_site(self, text: str) -> bool:

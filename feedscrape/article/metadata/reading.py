@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from lxml import etree
 
 from feedscrape.article import linked_data
-from feedscrape.article.declared import Declared
 from feedscrape.article.metadata import ranking
 from feedscrape.article.metadata.authors import author_candidates, evident_authors
 from feedscrape.article.metadata.datelines import date_candidates, evident_date
@@ -26,20 +25,9 @@ _BEYONDWORDS = [
 _TOP_LEVEL = 0.3  # what being an `h1` adds to a heading's likeness to the title, and the least that makes a headline
 
 
-def read_metadata(
-    root: Element,
-    url: str,
-    hints: Hints,
-    declared: Declared | None = None,
-    *,
-    json_ld: bool = True,
-    beyondwords: bool = True,
-) -> Article:
-    """What the page says about its article. The tree is left as it is.
-
-    `beyondwords` is False for a page that is known to lack those attributes, which spares three searches of the tree.
-    """
-    evidence = Evidence(root, url, declared, json_ld=json_ld)
+def read_metadata(evidence: Evidence, hints: Hints) -> Article:
+    """What the page says about its article. The tree is left as it is."""
+    root, beyondwords = evidence.root, "data-beyondwords-" in evidence.source  # which spares three searches of the tree
     weights = ranking.shipped()
     # Publishers set these attributes for the very purpose, so they outrank everything else.
     title, author, printed = (plain(attribute(root)) if beyondwords else "" for attribute in _BEYONDWORDS)

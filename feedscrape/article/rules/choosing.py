@@ -15,7 +15,7 @@ from feedscrape.article.rules.model import Rule, RuleSet
 from feedscrape.article.rules.tracing import Tracer
 from feedscrape.markup.css import hides
 from feedscrape.markup.matching import in_order, outermost
-from feedscrape.markup.parsing import Element, parse_fragment, printable
+from feedscrape.markup.parsing import Element, parse_fragment, part_of, printable
 from feedscrape.markup.selectors import Found
 
 # Outside their parents these are stray markup, or are not shown.
@@ -135,7 +135,7 @@ class Chooser:
 
     @cached_property
     def _remainder(self) -> Content:
-        body = self.root.find("body")
+        body = part_of(self.root, "body")
         return self._complete(self._copy([body])) if self.included and body is not None else Content()
 
     def _copy(self, selection: list[Found]) -> Element:

@@ -1,5 +1,6 @@
 """Recognising the publishing platform behind a page."""
 
+from feedscrape.article.declared import Declared
 from feedscrape.markup.parsing import Element
 
 _BY_META = {
@@ -7,16 +8,14 @@ _BY_META = {
     ("generator", "blogger"): "fingerprint.blogspot.com",
     ("al:ios:app_name", "medium"): "fingerprint.medium.com",
 }
+_NAMES = {name for name, _ in _BY_META}
 
 
-def platform_of(root: Element, html: str) -> str | None:
+def platform_of(root: Element, declared: Declared, html: str) -> str | None:
     """The made-up host under which ftr-site-config files the platform's rules."""
-    for node in root.iter("meta", "link"):
-        if node.tag == "link":
-            if "substackcdn.com" in node.get("href", "") and node.get("rel") == "stylesheet":
-                return "fingerprint.substack.com"
-            continue
-        name, value = node.get("name") or node.get("property") or "", node.get("content", "")
-        if host := _BY_META.get((name.lower(), value.lower().partition(" ")[0].removesuffix(".com"))):
+    for name, value in declared.pairs:
+        if name in _NAMES and (host := _BY_META.get((name, value.lower().partition(" ")[0].removesuffix(".com")))):
             return host
+    if any("substackcdn.com" in link.get("href", "") and link.get("rel") == "stylesheet" for link in root.iter("link")):
+        return "fingerprint.substack.com"
     return "fingerprint.ippen.media" if "de.ippen-digital.story.onlineId" in html else None

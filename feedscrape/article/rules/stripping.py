@@ -62,7 +62,8 @@ def transform(tracer: Tracer, root: Element) -> None:
 def sweep(tracer: Tracer, content: Element, chosen: list[Element]) -> None:
     """Remove from the content what was marked or is named, except for the `chosen` elements themselves."""
     _strip_images(tracer, content)
-    doomed = dict.fromkeys(_MARKED(content), _BORROWED_SHARE) | _named(tracer, content)
+    may_be_marked = chosen or tracer.has_matched("strip")
+    doomed = dict.fromkeys(_MARKED(content) if may_be_marked else (), _BORROWED_SHARE) | _named(tracer, content)
     if doomed:
         total = _TEXT_LENGTH(content)
         for element in chosen:
@@ -73,7 +74,8 @@ def sweep(tracer: Tracer, content: Element, chosen: list[Element]) -> None:
         if not chosen and sum(sizes[element] for element in borrowed) > _AUTOMATIC_SHARE * total and not is_short:
             doomed = {element: share for element, share in doomed.items() if share == _OWN_SHARE}
         remove_all(element for element, share in doomed.items() if is_short or sizes[element] <= share * total)
-    etree.strip_attributes(content, MARK)
+    if may_be_marked:
+        etree.strip_attributes(content, MARK)
 
 
 def _strip_images(tracer: Tracer, content: Element) -> None:

@@ -39,8 +39,16 @@ class Tracer:
             if rule.action in ("setting", "lazy"):
                 self.note(rule, "in force")
 
+    @property
+    def is_specific(self) -> bool:
+        """Whether any set is more than a guess for many sites."""
+        return any(rules.tier != "generic" for rules in self.sets)
+
     def each(self, *actions: Action) -> Iterator[Rule]:
         return (rule for rules in self.sets for rule in rules.of(*actions))
+
+    def has_matched(self, action: Action) -> bool:
+        return any(self._steps[rule].hits for rule in self.each(action))
 
     def is_own(self, rule: Rule) -> bool:
         return rule in self._own
