@@ -72,9 +72,9 @@ def test_a_webhook_gets_each_new_item_once_signed_and_in_order_despite_an_outage
     assert hook.accepted == []
 
     hook.status = 503
-    site.pages["/2.html"] = article(
-        2, '<p class="aside">Write to <a href="https://port.example">me@port.example</a> today.</p>'
-    )
+    letter = "Letters to {} were answered within a day, and most of them asked when the ferry would sail again."
+    marked_up = letter.format('<a href="https://port.example">me@port.example</a>')
+    site.pages["/2.html"] = article(2, f'<p class="text">{marked_up}</p>')
     publish(site, 3, 2, 1)
     outage = project.crawl()
     refused_id = hook.last.headers["X-Feedscrape-Delivery"]
@@ -94,12 +94,12 @@ def test_a_webhook_gets_each_new_item_once_signed_and_in_order_despite_an_outage
     item = body["item"]
     assert (body["source"]["name"], body["source"]["title"]) == ("news", "Harbour news")
     assert (item["id"], item["link"], item["status"]) == (project.items("news")[2]["id"], site.url("/2.html"), "done")
-    assert '<p class="aside">Write to <a href="https://port.example">me@port.example</a>' in item["content"]
-    assert "<p>Write to " in item["content_clean"]
+    assert f'<p class="text">{marked_up}</p>' in item["content"]
+    assert "<p>Letters to " in item["content_clean"]
     assert item["content_text"].startswith("Full text 2 begins here")
-    assert "Write to me@port.example today." in item["content_text"].splitlines()
+    assert letter.format("me@port.example") in item["content_text"].splitlines()
 
-    project.write("news", config + "{exclude: [.aside]}")
+    project.write("news", config + "{exclude: [.text]}")
     project.crawl()
     assert site.hits("/2.html") == 2
     assert len(hook.accepted) == 3

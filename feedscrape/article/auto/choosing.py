@@ -83,8 +83,9 @@ def _long_read(survey: Survey, chosen: Flags) -> Flags:
         return chosen
     parents = survey.page.parent[survey.box]
     home, usual = np.bincount(parents[paragraphs]).argmax(), np.bincount(survey.style[paragraphs]).argmax()
-    alike = (survey.style == usual) | survey.page.tagged("h2 h3 h4")[survey.box]
-    return alike & (parents == home) & (survey.linked < survey.size / 3)
+    alike: Flags = (survey.style == usual) | survey.page.tagged("h2 h3 h4")[survey.box]
+    alike &= (parents == home) & (survey.linked < survey.size / 3)
+    return alike
 
 
 def _is_plain(survey: Survey, chosen: Flags) -> Flags:
