@@ -204,6 +204,21 @@ def test_a_very_long_article_is_whole(length):
     assert extract_article(page(body=paragraphs(texts)), URL).text.split("\n") == texts
 
 
+def test_a_very_long_article_keeps_the_quotations_and_lists_of_its_sections():
+    def section(number):
+        texts = paragraphs(f"{text} That was in week {number}." for text in PARAGRAPHS * 3)
+        aside = f"<blockquote><p>Said {number} times.</p></blockquote><ul><li>Rope {number}</li><li>Tar</li></ul>"
+        return f"<section><h2>Week {number}</h2>{texts}{aside}<p>{PARAGRAPHS[0]} So ended {number}.</p></section>"
+
+    lines = extract_article(page(body="".join(map(section, range(60)))), URL).text.split("\n")
+    assert {line for n in range(60) for line in (f"Said {n} times.", f"Rope {n}")} <= set(lines)
+
+
+def test_an_article_after_a_drawing_that_is_never_closed_is_found():
+    html = f'<svg><path d="M0 0"/><article><h1>{TITLE}</h1>{paragraphs(PARAGRAPHS)}</article>'
+    assert extract_article(html, URL).text.split("\n") == list(PARAGRAPHS)
+
+
 def test_the_result_is_the_same_in_every_process():
     html = page("".join(MARKUP.values()), byline='<p class="byline">By Ann Lee and Bo Chen, 3 May 2026</p>')
     script = f"import sys, feedscrape; print(ascii(feedscrape.extract_article({html!a}, {URL!r})))"
@@ -225,7 +240,15 @@ def test_the_weights_are_small():
 
 
 @pytest.mark.parametrize("post", ["We moved the meeting to Friday.", PARAGRAPHS[0][:128]])
-@pytest.mark.parametrize("beside", ['<section id="comments">{}</section></main>', '</main><aside class="x">{}</aside>'])
+@pytest.mark.parametrize(
+    "beside",
+    [
+        '</article><section id="comments">{}</section></main>',
+        '<div id="comments">{}</div></article></main>',
+        '</article></main><aside class="x">{}</aside>',
+        '</article></main><div class="sidebar">{}</div>',
+    ],
+)
 def test_a_short_post_is_not_padded_with_the_longer_text_beside_it(post, beside):
-    html = f"<title>Meeting moved</title><main><article><h1>Meeting moved</h1><p>{post}</p></article>"
+    html = f"<title>Meeting moved</title><main><article><h1>Meeting moved</h1><p>{post}</p>"
     assert extract_article(html + beside.format(paragraphs(PARAGRAPHS[1:])), URL).text == post

@@ -29,6 +29,7 @@ def test_what_is_never_read_is_emptied(tag):
         f"<svg />{STORY}<svg></svg>",
         f"<nav><h1>Never closed</h1>{STORY}</nav>",
         f"<nav>{STORY}",
+        f'<footer>{LONG}<script type="application/ld+json">{{}}</script></footer>',
         f"<navigator>{STORY}</navigator></nav>",
         f"<article>{STORY}<footer>{LONG}</footer></article>",
         f"<footer>{LONG}</footer><footer>The site's</footer>",

@@ -9,7 +9,7 @@ import re
 _START = re.compile(r"<(?:(script|style|svg|nav|footer)(?=[\s>])[^<>]*|!(?=--))")
 # If the first of these is not the element's end tag, its start tag was only text, or it is nested or never closed.
 _NEXT_TAG = {name: re.compile(f"</?(?i:{name})") for name in ("script", "style", "svg")}
-_NEXT_TAG |= {name: re.compile(f"<(?i:/?{name}|h1|article|main)") for name in ("nav", "footer")}
+_NEXT_TAG |= {name: re.compile(f"<(?i:/?{name}|h1|article|main|script[^<>]*ld.json)") for name in ("nav", "footer")}
 _NOT_THE_END = re.compile("<(?i:footer|/article|/main|/blockquote|/figure)")
 _SHORTEST = 300  # characters of content; less is not worth it, and may be markup that a title quotes
 _SHORTEST_FOOTER = 2000  # characters; a shorter one may be a post's, with its byline

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from feedscrape.article.auto.beside import beside_article
 from feedscrape.article.auto.model import certainty
 from feedscrape.article.auto.outline import Flags, Floats, flagged
 from feedscrape.article.auto.survey import PROSE_SIZE, Survey
@@ -13,7 +14,6 @@ _PLAIN = 0.04
 _CODE = 0.02
 
 _POSTS = frozenset({"twitter-tweet", "instagram-media", "bluesky-embed", "mastodon-embed", "tiktok-embed"})
-_COMMENTS = frozenset({"comments", "comments-area", "commentlist", "comment-list", "comments-section", "respond"})
 _MANY_PARAGRAPHS = 50  # few training pages have more, so the model doubts those that follow
 _TABLE_SHARE = 0.3  # of a table's text: with this much chosen, all of it is
 _LARGEST_CELL = 600  # characters; a table with more in one block is a page's layout
@@ -41,14 +41,17 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
     if survey.size[chosen].sum() < PROSE_SIZE and (survey.linked == survey.size)[chosen].all():
         return np.zeros(len(chosen), bool)  # nothing, or only a stray link
     if not is_discussion:
-        beside = _beside_article(survey, chosen, chances > _PLAIN)
+        beside = beside_article(survey, chosen, chances > _PLAIN)
         if not (chosen & ~beside).any():  # they have outshone a very short post
             chosen = chances > threshold(chances * ~beside, survey.size)
         chosen &= ~beside
-    chosen |= _long_read(survey, chosen) & (chances > _LONG_READ)
+    homes = _homes(survey, chosen)
+    is_long = np.count_nonzero(survey.prose[chosen]) >= _MANY_PARAGRAPHS
+    if is_long:
+        chosen |= _side_by_side(survey, chosen, homes) & (chances > _LONG_READ)
     amid = np.zeros(len(chosen), bool)
     amid[chosen.argmax() : len(chosen) - chosen[::-1].argmax()] = True
-    chosen |= amid & _is_plain(survey, chosen) & (chances > _PLAIN)
+    chosen |= amid & _is_plain(survey, chosen, homes) & (is_long | (chances > _PLAIN))
     chosen |= amid & (_embedded_posts(survey) | survey.page.under("math")[survey.page.first])
     chosen = _whole_code(survey, chosen, amid & (chances > _CODE))
     chosen = _whole_tables(survey, _whole_lists(survey, chosen))
@@ -56,43 +59,29 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
     return (_without_echoes(survey, chosen) | _footnotes(survey, chosen)) & ~template
 
 
-def _beside_article(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
-    """Readers' comments after an article, and sidebars outside it. They can pass for more of it, if it is short."""
-    page, headline = survey.page, survey.headline
-    has_text = page.block_totals(chosen) > 0
-    prose = chosen & (survey.prose > 0)
-    opening = prose.argmax() if prose.any() else len(chosen)
-    outside = np.zeros(len(has_text), bool)
-    may_have_text = page.block_totals(chosen | (plausible & page.tagged("p")[survey.box])) > 0
-    articles = flagged(page.tagged("article") & may_have_text & (page.begin <= headline) & (page.end > headline))
-    if len(articles):
-        begin, end = page.begin[articles[-1]], page.end[articles[-1]]
-        opening = min(opening, end - 1)
-        outside = (page.begin >= end) | (page.end <= begin)
-    sections = page.tagged("div section ol ul aside") & has_text & (page.begin > opening)
-    for place in flagged(sections).tolist():
-        node = page.nodes[place]
-        sections[place] = node.get("id") in _COMMENTS or not _COMMENTS.isdisjoint(node.get("class", "").split())
-    return page.inside(sections | (page.tagged("aside") & has_text & outside))[page.first]
-
-
-def _long_read(survey: Survey, chosen: Flags) -> Flags:
-    """Of a very long article, all the paragraphs and headings that stand side by side with the chosen ones."""
-    paragraphs = chosen & (survey.prose > 0)
-    if np.count_nonzero(paragraphs) < _MANY_PARAGRAPHS:
-        return chosen
-    parents = survey.page.parent[survey.box]
-    home, usual = np.bincount(parents[paragraphs]).argmax(), np.bincount(survey.style[paragraphs]).argmax()
-    alike: Flags = (survey.style == usual) | survey.page.tagged("h2 h3 h4")[survey.box]
-    alike &= (parents == home) & (survey.linked < survey.size / 3)
+def _usual_style(survey: Survey, chosen: Flags) -> Flags:
+    alike: Flags = survey.style == np.bincount(survey.style, survey.size * chosen).argmax()
     return alike
 
 
-def _is_plain(survey: Survey, chosen: Flags) -> Flags:
+def _homes(survey: Survey, chosen: Flags) -> Flags:
+    """The elements that the article's paragraphs stand in: one, or one for each section."""
+    homes = np.zeros(len(survey.page.tag), bool)
+    homes[survey.page.parent[survey.box[chosen & _usual_style(survey, chosen)]]] = True
+    return homes
+
+
+def _side_by_side(survey: Survey, chosen: Flags, homes: Flags) -> Flags:
+    """The paragraphs and headings that stand with the chosen ones, and are not mostly links."""
+    page = survey.page
+    alike = _usual_style(survey, chosen) | page.tagged("h2 h3 h4")[survey.box]
+    return alike & homes[page.parent[survey.box]] & (survey.linked < survey.size / 3)
+
+
+def _is_plain(survey: Survey, chosen: Flags, homes: Flags) -> Flags:
     """Unadorned quotations, lists and tables that stand among the article's paragraphs are the author's."""
     page = survey.page
-    home = np.bincount(page.parent[survey.box], survey.size * chosen).argmax()
-    part = page.nearest(page.parent == home)[survey.box]
+    part = page.nearest(homes[page.parent])[survey.box]
     authored = page.tagged("blockquote ul ol dl table")[part]
     plain = authored & (part > 0) & (survey.linked < survey.size / 3)
     for place in set(part[plain & ~chosen].tolist()):
