@@ -20,6 +20,7 @@ REMOTE_CONTROL_ENABLED = False
 
 # Problems are reported by the run itself; the log is for faults in the program.
 LOG_LEVEL = "ERROR"
+LOG_VERSIONS: list[str] = []  # gathering them starts a program
 DEFAULT_DROPITEM_LOG_LEVEL = "DEBUG"
 FEED_EXPORT_ENCODING = "utf-8"
 

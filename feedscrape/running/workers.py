@@ -18,11 +18,12 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _MOST_WORKERS = 8  # one Scrapy process cannot feed more
-_DEPTH = 3  # jobs sent ahead to a worker, so that it never waits for this process
+# Jobs sent ahead to a worker, so that it never waits for this process: more while outcomes come in large batches.
+_DEPTH, _DEEPEST = 3, 12
 _WORTH_A_WORKER = 4  # waiting jobs that repay starting another
 _PATIENCE = 1.0  # seconds that any job waits before another is started all the same
 _LONGEST_HOLD = 0.5  # seconds that an outcome waits for others
-_SEND_BUFFER = 2**20  # bytes, if the system allows; a page that fits is sent in one call
+_SEND_BUFFER = 2**22  # bytes, if the system allows; the pages that fit wait there, and not here
 # glibc's "fast bins" put off merging freed blocks, which scatters the next page's tree all over the heap.
 _ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.mxfast=0"}
 
@@ -97,9 +98,10 @@ class Workers:
         return sum(map(len, self._waiting.values()))
 
     def _dispatch(self, *, overdue: bool = False) -> None:
+        depth = max(_DEPTH, min(self._backlog // _DEPTH, _DEEPEST))
         while self._waiting and self._workers:
-            worker = min(self._workers, key=lambda worker: len(worker.jobs) if worker.writer else _DEPTH)
-            if not worker.writer or len(worker.jobs) >= _DEPTH:
+            worker = min(self._workers, key=lambda worker: len(worker.jobs) if worker.writer else depth)
+            if not worker.writer or len(worker.jobs) >= depth:
                 break
             if not (job := self._next()).result.done():
                 worker.jobs.append(job)
