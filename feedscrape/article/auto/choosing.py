@@ -45,10 +45,11 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
         if not (chosen & ~beside).any():  # they have outshone a very short post
             chosen = chances > threshold(chances * ~beside, survey.size)
         chosen &= ~beside
-    homes = _homes(survey, chosen)
+    usual = survey.style == np.bincount(survey.style, survey.size * chosen).argmax()
+    homes = _homes(survey, chosen & usual)
     is_long = np.count_nonzero(survey.prose[chosen]) >= _MANY_PARAGRAPHS
     if is_long:
-        chosen |= _side_by_side(survey, chosen, homes) & (chances > _LONG_READ)
+        chosen |= _side_by_side(survey, usual, homes) & (chances > _LONG_READ)
     amid = np.zeros(len(chosen), bool)
     amid[chosen.argmax() : len(chosen) - chosen[::-1].argmax()] = True
     chosen |= amid & _is_plain(survey, chosen, homes) & (is_long | (chances > _PLAIN))
@@ -59,22 +60,17 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
     return (_without_echoes(survey, chosen) | _footnotes(survey, chosen)) & ~template
 
 
-def _usual_style(survey: Survey, chosen: Flags) -> Flags:
-    alike: Flags = survey.style == np.bincount(survey.style, survey.size * chosen).argmax()
-    return alike
-
-
-def _homes(survey: Survey, chosen: Flags) -> Flags:
+def _homes(survey: Survey, paragraphs: Flags) -> Flags:
     """The elements that the article's paragraphs stand in: one, or one for each section."""
     homes = np.zeros(len(survey.page.tag), bool)
-    homes[survey.page.parent[survey.box[chosen & _usual_style(survey, chosen)]]] = True
+    homes[survey.page.parent[survey.box[paragraphs]]] = True
     return homes
 
 
-def _side_by_side(survey: Survey, chosen: Flags, homes: Flags) -> Flags:
-    """The paragraphs and headings that stand with the chosen ones, and are not mostly links."""
+def _side_by_side(survey: Survey, usual: Flags, homes: Flags) -> Flags:
+    """The blocks of the `usual` style, and the headings, that stand with the chosen ones and are not mostly links."""
     page = survey.page
-    alike = _usual_style(survey, chosen) | page.tagged("h2 h3 h4")[survey.box]
+    alike = usual | page.tagged("h2 h3 h4")[survey.box]
     return alike & homes[page.parent[survey.box]] & (survey.linked < survey.size / 3)
 
 

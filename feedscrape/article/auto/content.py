@@ -67,11 +67,13 @@ def outline_page(root: Element) -> Outline | None:
     if body is None:
         return None
     for part in filter(len, list(body.iter("nav", "footer", "svg"))):
-        if next(part.iter("h1", "article", "main"), None) is not None:  # it was never closed
-            if part.tag == "svg":
+        # One that is never closed holds the rest of the page; a quotation's footer names its source.
+        holds_article = next(part.iter("h1", "article", "main"), None) is not None
+        if part.tag == "svg":
+            if holds_article:  # the others are stripped below
                 part.tag = "div"
-        elif part.tag != "footer" or next(part.iterancestors(*_CONTENT_TAGS), None) is None:
-            del part[:]  # but a quotation's footer names its source
+        elif not holds_article and (part.tag == "nav" or next(part.iterancestors(*_CONTENT_TAGS), None) is None):
+            del part[:]
     etree.strip_elements(body, *_NEVER_READ, with_tail=False)
     nodes = list(islice(body.iter(), _MOST_ELEMENTS))
     if len(nodes) == _MOST_ELEMENTS:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from feedscrape.article.auto.columns import WINDOWS, Column, around, group_totals, neighbours, table
 from feedscrape.article.auto.forest import Table
-from feedscrape.article.auto.outline import Ints, Outline, running_total, tag_bits
+from feedscrape.article.auto.outline import Ints, running_total, tag_bits, with_ancestors
 from feedscrape.article.auto.survey import Survey
 
 _GENERATIONS = 4  # of ancestors, counting only those that add text
@@ -139,7 +139,7 @@ def _name_features(survey: Survey, signs: Column) -> list[Column]:
     return [
         *signs[page.owner].T,
         *signs[survey.box].T[[_WORST, _WORST_BESIDE, _BEST_BESIDE, _MEAN_BESIDE]],
-        *_path_minimum(page, inherited)[page.owner].T,
+        *with_ancestors(np.minimum, inherited, page.parent, page.doublings)[page.owner].T,
     ]
 
 
@@ -175,12 +175,3 @@ def _style_features(survey: Survey, container: Ints) -> list[Column]:
         group_totals(survey.style, survey.linked) / size,
         group_totals(survey.style, container != neighbours(container)[0]),
     ]
-
-
-def _path_minimum(page: Outline, values: Column) -> Column:
-    """For each element, the least of each column among itself and its ancestors."""
-    above = page.parent
-    for _ in range(page.doublings):
-        values = np.minimum(values, values.take(above, axis=0))
-        above = above[above]
-    return values

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -135,6 +136,15 @@ def running_total(values: Ints | Floats | Flags) -> Floats:
     return np.add.accumulate(running)
 
 
+def with_ancestors(combine: np.ufunc, values: NDArray[Any], parent: Ints, doublings: int) -> NDArray[Any]:
+    """For each element, its row combined with all its ancestors'. `combine` may meet a row more than once."""
+    above = parent
+    for _ in range(doublings):
+        values = combine(values, values.take(above, axis=0))
+        above = above[above]
+    return values
+
+
 def flagged(flags: Flags | Ints) -> Ints:
     """The places that are set. On a page's short arrays, `np.flatnonzero` takes three times as long."""
     return flags.nonzero()[0]
@@ -154,10 +164,7 @@ def outline(nodes: list[Element]) -> Outline:
     parent, depth, descendants = _shape(nodes)
     codes = bytes(map(CODES.get, map(attrgetter("tag"), nodes), repeat(0)))
     tag = np.frombuffer(codes, np.uint8).astype(np.intp)
-    lineage, above, doublings = _BITS[tag], parent, int(depth.max()).bit_length()
-    for _ in range(doublings):
-        lineage |= lineage[above]
-        above = above[above]
+    doublings = int(depth.max()).bit_length()
     enter = 2 * np.arange(len(nodes)) - depth
     leave = enter + 2 * descendants + 1
 
@@ -198,7 +205,7 @@ def outline(nodes: list[Element]) -> Outline:
         end=begun[leave],
         pieces=pieces,
         holder=holder,
-        lineage=lineage[holder],
+        lineage=with_ancestors(np.bitwise_or, _BITS[tag], parent, doublings)[holder],
         size=size,
         run=run,
         block=np.maximum(begun[1:] - 1, 0),

@@ -1,8 +1,7 @@
 """What can be measured on a page before anything learned is applied."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from itertools import count, repeat
+from itertools import repeat
 
 import numpy as np
 
@@ -61,7 +60,7 @@ class Survey:
 
 
 def survey(page: Outline, clues: Clues) -> Survey:
-    blocks = len(page.first)
+    count = len(page.first)
     marks, characters = _marks(page), page.by_block(page.size)
     size = characters + (_IDEOGRAPH_SIZE - 1) * marks[-1]
     in_link = page.under("a")
@@ -71,14 +70,14 @@ def survey(page: Outline, clues: Clues) -> Survey:
 
     words = prose_tokens(page.data)
     word_blocks, word_slots = page.block[words.texts], slots(words.hashes)
-    word_count = np.bincount(word_blocks, minlength=blocks)
+    word_count = np.bincount(word_blocks, minlength=count)
     phrases = _phrases(words.hashes, word_count)
     echoes = _echoes(words, word_blocks, word_count, clues)
     topical = words.lengths >= _TOPIC_WORD
     text_features = [size, linked / size, size - linked, word_count, characters / (word_count + 1), marks[1]]
     text_features += [*(marks[1:-1] / characters), *_edges(page), in_link[page.first], in_link[page.last], *echoes]
     text_features += [_on_topic(word_slots[topical], word_blocks[topical], prose), *_copies(phrases[-1])]
-    text_features += list(np.array([*clues.genre, bool(clues.body)])[:, None].repeat(blocks, axis=1))
+    text_features += list(np.array([*clues.genre, bool(clues.body)])[:, None].repeat(count, axis=1))
 
     label, kind, spelled = _labels(page)
     name_slots, name_labels = _names(spelled)
@@ -197,10 +196,10 @@ def _labels(page: Outline) -> tuple[Ints, Ints, bytes]:
     # Nothing is learned from the body, whose classes describe the whole page.
     named = page.end > page.begin
     named[0] = False
-    kinds: defaultdict[tuple[int, str | None], int] = defaultdict(count(1).__next__, {(0, None): 0})
+    kinds: dict[tuple[int, str | None], int] = {(0, None): 0}
     classes = map(Element.get, page.elements(named), repeat(CLASS))
     kind = np.zeros(len(named), np.intp)
-    kind[named] = np.fromiter(map(kinds.__getitem__, zip(page.tag[named].tolist(), classes, strict=True)), np.intp)
+    kind[named] = [kinds.setdefault(key, len(kinds)) for key in zip(page.tag[named].tolist(), classes, strict=True)]
     spelled = [f"{TAGS[tag]} {(name or '')[:_LONGEST_LABEL]}" for tag, name in kinds]
     label = kind.copy()
     described: dict[str, int] = {}

@@ -41,9 +41,8 @@ class RuleLibrary:
         return RuleLibrary, (self.own, self.community, self.draft)  # without what it remembers
 
     @cached_property
-    def folders(self) -> list[Path]:
-        """Those of the two that exist."""
-        return [folder for folder in (self.own, self.community) if folder and folder.is_dir()]
+    def has_folder(self) -> bool:
+        return any(folder and folder.is_dir() for folder in (self.own, self.community))
 
     def for_host(self, host: str, *, community: bool = True) -> list[RuleSet]:
         """The first hit. A host's `.yaml` and `.txt` count as one."""
@@ -91,7 +90,7 @@ class RuleLibrary:
         return self._found[key]
 
     def _search(self, host: str, tier: Tier | None, names_host: bool) -> list[RuleSet]:
-        for name, shared in _names(host) if self.folders else ():
+        for name, shared in _names(host) if self.has_folder else ():
             sets = self._own_sets(name, names_host)
             if not sets and shared and tier:
                 sets = self._community_sets(name, tier, names_host)

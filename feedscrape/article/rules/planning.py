@@ -47,7 +47,7 @@ class Planner:
         return replace(
             own_plan(source.fulltext, source.origins, source.folder.parent),
             underneath=library.for_all(community=community),
-            for_platform=partial(library.for_platform, community=community) if library.folders else None,
+            for_platform=partial(library.for_platform, community=community) if library.has_folder else None,
             date_format=source.date_format,
         )
 
