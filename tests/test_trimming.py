@@ -28,6 +28,7 @@ def test_what_is_never_read_is_emptied(tag):
         f"<script>go()</SCRIPT>{STORY}<SCRIPT>go()</script>",
         f"<svg />{STORY}<svg></svg>",
         f"<nav><h1>Never closed</h1>{STORY}</nav>",
+        f"<svg><article>{STORY}</article></svg>",
         f"<nav>{STORY}",
         f'<footer>{LONG}<script type="application/ld+json">{{}}</script></footer>',
         f"<navigator>{STORY}</navigator></nav>",
@@ -42,6 +43,10 @@ def test_what_is_read_or_in_doubt_stays(html):
 def test_a_date_that_only_a_long_script_holds_is_found():
     html = page(head=f'<script>data = {{"text": "{LONG}", "publishedAt": "2026-03-04T08:00:00Z"}}</script>')
     assert extract_article(html, URL).published.isoformat() == "2026-03-04T08:00:00+00:00"
+
+
+def test_an_article_within_a_drawing_that_closes_too_late_is_found():
+    assert extract_article(f"<body><svg><article>{STORY}</article></svg>", URL).text.split("\n") == list(PARAGRAPHS)
 
 
 def test_rules_see_the_whole_page():

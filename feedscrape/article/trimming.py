@@ -7,9 +7,10 @@ may stand in an attribute or a title, so whatever is in doubt is left as it is, 
 import re
 
 _START = re.compile(r"<(?:(script|style|svg|nav|footer)(?=[\s>])[^<>]*|!(?=--))")
+_NEEDED = "h1|article|main|script[^<>]*ld.json"
 # If the first of these is not the element's end tag, its start tag was only text, or it is nested or never closed.
-_NEXT_TAG = {name: re.compile(f"</?(?i:{name})") for name in ("script", "style", "svg")}
-_NEXT_TAG |= {name: re.compile(f"<(?i:/?{name}|h1|article|main|script[^<>]*ld.json)") for name in ("nav", "footer")}
+_NEXT_TAG = {name: re.compile(f"</?(?i:{name})") for name in ("script", "style")}
+_NEXT_TAG |= {name: re.compile(f"<(?i:/?{name}|{_NEEDED})") for name in ("svg", "nav", "footer")}
 _NOT_THE_END = re.compile("<(?i:footer|/article|/main|/blockquote|/figure)")
 _SHORTEST = 300  # characters of content; less is not worth it, and may be markup that a title quotes
 _SHORTEST_FOOTER = 2000  # characters; a shorter one may be a post's, with its byline
