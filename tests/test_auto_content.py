@@ -8,8 +8,11 @@ import pytest
 
 from feedscrape import extract_article
 from feedscrape.article.auto import model
+from feedscrape.article.auto.clues import read_clues
 from feedscrape.article.auto.content import find_content
+from feedscrape.article.declared import read_declared
 from feedscrape.article.finishing import finish
+from feedscrape.article.media import repair_media
 from feedscrape.article.walls import block_hashes
 from feedscrape.items import Hints
 from feedscrape.markup.parsing import outer_html, parse_html
@@ -152,13 +155,14 @@ def test_an_article_that_exists_only_in_noscript_is_found():
     assert extract_article(f"<body>{html}", URL).text.split("\n") == list(PARAGRAPHS)
 
 
-def found_text(html, hints):
-    return finish(find_content(parse_html(html), URL, hints, TITLE), URL, TITLE)[1]
+def found_text(html, hints, title=TITLE):
+    root = parse_html(html)
+    clues = read_clues(read_declared(root), URL, hints, title, None)
+    return finish(find_content(root, clues, hints, repair_media), URL, title)[1]
 
 
 def test_the_headline_is_left_out_when_the_title_differs_from_it():
-    found = find_content(parse_html(page()), URL, Hints(), "Quicker crossings")
-    assert finish(found, URL, "Quicker crossings")[1].split("\n") == list(PARAGRAPHS)
+    assert found_text(page(), Hints(), "Quicker crossings").split("\n") == list(PARAGRAPHS)
 
 
 def test_text_that_the_sources_other_articles_share_is_dropped():
@@ -172,7 +176,7 @@ def test_the_items_title_and_summary_point_to_a_short_post_beside_a_longer_text(
     post = "No boats will sail on Thursday, because the slipway on the island side is being repaired after the storm."
     html = f"<div><h2>Thursday closure</h2><p>{post}</p></div><div>{paragraphs(PARAGRAPHS)}</div>"
     hints = Hints("Thursday closure", post, repeated=frozenset(block_hashes("\n".join(PARAGRAPHS))))
-    assert finish(find_content(parse_html(html), URL, hints, hints.title), URL, hints.title)[1] == post
+    assert found_text(html, hints, hints.title) == post
 
 
 @pytest.mark.parametrize(

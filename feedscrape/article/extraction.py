@@ -3,17 +3,17 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lxml import etree
 
+from feedscrape.article.auto.clues import read_clues
 from feedscrape.article.declared import Declared, read_declared
 from feedscrape.article.metadata import Evidence, read_metadata
 from feedscrape.article.metadata.reading import date_context
 from feedscrape.article.rules import fields, stripping
-from feedscrape.article.rules.choosing import Chooser
+from feedscrape.article.rules.choosing import Chooser, Repair
 from feedscrape.article.rules.ftr import compile_ftr
 from feedscrape.article.rules.model import RuleSet, in_force
 from feedscrape.article.rules.parsers import compile_parser
@@ -88,7 +88,9 @@ def _extract(html: str, url: str, plan: Plan, hints: Hints) -> tuple[Extraction,
     base = base_of(root, url)
     reader = Reader(base, replace(date_context(root, hints), date_format=plan.date_format))
     json_ld = next((rules.json_ld for rules in tracer.sets if rules.json_ld is not None), True)
-    article = read_metadata(Evidence(root, html, url, declared, json_ld=json_ld), hints)
+    evidence = Evidence(root, html, url, declared, json_ld=json_ld)
+    article, headline = read_metadata(evidence, hints), evidence.heading
+    del evidence  # lxml is slow to remove the elements that Python still refers to
     result = Extraction(article, tracer.trace)
     result.trace.rule = next((rules.file for rules in plan.sets if rules.names_host), None)
 
@@ -108,8 +110,14 @@ def _extract(html: str, url: str, plan: Plan, hints: Hints) -> tuple[Extraction,
     included = _include(tracer, root)
     # A rule may have taken a misleading declaration out of the page.
     standing = None if any(tracer.each("exclude", "include", "strip", "transform")) else declared
-    detect = None if plan.manual else partial(_detect, url=url, hints=hints, title=article.title, declared=standing)
-    chooser = Chooser(tracer, root, base, article.title, detect, included, plan.manual)
+
+    def detect(repair: Repair) -> Element | None:
+        from feedscrape.article.auto.content import find_content  # numpy and the model
+
+        clues = read_clues(standing or read_declared(root), url, hints, article.title, headline)
+        return find_content(root, clues, hints, repair)
+
+    chooser = Chooser(tracer, root, base, article.title, None if plan.manual else detect, included, plan.manual)
     article.html, article.text = chooser.choose()
     article.summary = article.summary or excerpt(article.text)
     return result, root, declared
@@ -151,12 +159,6 @@ def _include(tracer: Tracer, root: Element) -> bool:
         tracer.stale(rule, "it matches nothing")
         tracer.trace.fell_back = True
     return included
-
-
-def _detect(root: Element, url: str, hints: Hints, title: str | None, declared: Declared | None) -> Element | None:
-    from feedscrape.article.auto.content import find_content  # numpy and the model
-
-    return find_content(root, url, hints, title, declared)
 
 
 def excerpt(text: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from feedscrape.article.auto.outline import Flags, flagged
+from feedscrape.article.auto.outline import Flags, flagged, some
 from feedscrape.article.auto.survey import Survey
 
 _COMMENTS = frozenset({"comments", "comments-area", "commentlist", "comment-list", "comments-section", "respond"})
@@ -11,9 +11,9 @@ _COMMENTS = frozenset({"comments", "comments-area", "commentlist", "comment-list
 def beside_article(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
     """The blocks of those that hold any chosen text. A `plausible` paragraph under the headline may be the post."""
     page, headline = survey.page, survey.headline
-    post = plausible & page.tagged("p")[survey.box] & (np.arange(len(chosen)) > headline) & (headline >= 0)
+    post = plausible & survey.boxed("p") & (np.arange(len(chosen)) > headline) & (headline >= 0)
     text = post | (chosen & (survey.prose > 0))
-    opening = text.argmax() if text.any() else len(chosen)
+    opening = text.argmax() if some(text) else len(chosen)
     outside = np.zeros(len(page.tag), bool)
     around_headline = page.tagged("article") & (page.begin <= headline) & (page.end > headline)
     if len(articles := flagged(around_headline & (page.block_totals(chosen | post) > 0))):

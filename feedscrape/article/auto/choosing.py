@@ -4,7 +4,7 @@ import numpy as np
 
 from feedscrape.article.auto.beside import beside_article
 from feedscrape.article.auto.model import certainty
-from feedscrape.article.auto.outline import Flags, Floats, flagged
+from feedscrape.article.auto.outline import Flags, Floats, flagged, some
 from feedscrape.article.auto.survey import PROSE_SIZE, Survey
 
 # Probabilities that are enough for a block with chosen text around it.
@@ -33,16 +33,16 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
     if survey.headline >= 0:
         chances[survey.headline] = 0
         chances[: survey.headline] *= (survey.linked < survey.size)[: survey.headline]  # menus and breadcrumbs
-    elif len(tops := flagged(survey.page.tagged("h1")[survey.box])) == 1 and not survey.prose[tops[0]]:
+    elif len(tops := flagged(survey.boxed("h1"))) == 1 and not survey.prose[tops[0]]:
         chances[tops] = 0  # the headline, though the title was taken from elsewhere
     chosen = chances > threshold(chances, survey.size)
-    if survey.headline >= 0 and survey.page.tagged("p")[survey.box[survey.headline]] and not survey.prose[chosen].any():
+    if survey.headline >= 0 and survey.boxed("p")[survey.headline] and not survey.prose[chosen].any():
         chosen[survey.headline] = True  # a post with no title of its own, whose text stands for one
     if survey.size[chosen].sum() < PROSE_SIZE and (survey.linked == survey.size)[chosen].all():
         return np.zeros(len(chosen), bool)  # nothing, or only a stray link
     if not is_discussion:
         beside = beside_article(survey, chosen, chances > _PLAIN)
-        if not (chosen & ~beside).any():  # they have outshone a very short post
+        if not some(chosen & ~beside):  # they have outshone a very short post
             chosen = chances > threshold(chances * ~beside, survey.size)
         chosen &= ~beside
     usual = survey.style == np.bincount(survey.style, survey.size * chosen).argmax()
@@ -52,8 +52,10 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
         chosen |= _side_by_side(survey, usual, homes) & (chances > _LONG_READ)
     amid = np.zeros(len(chosen), bool)
     amid[chosen.argmax() : len(chosen) - chosen[::-1].argmax()] = True
-    chosen |= amid & _is_plain(survey, chosen, homes) & (is_long | (chances > _PLAIN))
-    chosen |= amid & (_embedded_posts(survey) | survey.page.under("math")[survey.page.first])
+    if some(gaps := amid & ~chosen & (is_long | (chances > _PLAIN))):
+        chosen |= gaps & _is_plain(survey, chosen, homes)
+    if survey.page.has("blockquote math"):
+        chosen |= amid & (_embedded_posts(survey) | survey.page.begins_under("math"))
     chosen = _whole_code(survey, chosen, amid & (chances > _CODE))
     chosen = _whole_tables(survey, _whole_lists(survey, chosen))
     chosen = _with_headings(survey, chosen, amid & (chances > _HEADING))
@@ -63,15 +65,14 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
 def _homes(survey: Survey, paragraphs: Flags) -> Flags:
     """The elements that the article's paragraphs stand in: one, or one for each section."""
     homes = np.zeros(len(survey.page.tag), bool)
-    homes[survey.page.parent[survey.box[paragraphs]]] = True
+    homes[survey.container[paragraphs]] = True
     return homes
 
 
 def _side_by_side(survey: Survey, usual: Flags, homes: Flags) -> Flags:
     """The blocks of the `usual` style, and the headings, that stand with the chosen ones and are not mostly links."""
-    page = survey.page
-    alike = usual | page.tagged("h2 h3 h4")[survey.box]
-    return alike & homes[page.parent[survey.box]] & (survey.linked < survey.size / 3)
+    alike = usual | survey.boxed("h2 h3 h4")
+    return alike & homes[survey.container] & (survey.linked < survey.size / 3)
 
 
 def _is_plain(survey: Survey, chosen: Flags, homes: Flags) -> Flags:
@@ -97,43 +98,43 @@ def _embedded_posts(survey: Survey) -> Flags:
 
 def _whole_code(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
     page = survey.page
-    code = page.tagged("pre")
-    if not code.any():
+    if not page.has("pre"):
         return chosen
-    return chosen | page.inside(code & (page.block_totals(chosen | plausible) > 0))[page.first]
+    return chosen | page.inside(page.tagged("pre") & (page.block_totals(chosen | plausible) > 0))[page.first]
 
 
 def _whole_lists(survey: Survey, chosen: Flags) -> Flags:
-    page = survey.page
-    items = page.tagged("li")[survey.box]
-    lists = page.parent[survey.box] * items
+    items = survey.boxed("li")
+    if not some(items & chosen):
+        return chosen
+    lists = survey.container * items
     mostly = 2 * np.bincount(lists, survey.size * chosen)[lists] > np.bincount(lists, survey.size)[lists]
     mended = np.where(items & (mostly | (survey.size < _LONGEST_ITEM)), mostly, chosen)
-    return mended if mended.any() else chosen
+    return mended if some(mended) else chosen
 
 
 def _whole_tables(survey: Survey, chosen: Flags) -> Flags:
     """A table with some cells missing misleads."""
     page = survey.page
-    tables = page.tagged("table")
-    if not tables.any():
+    if not page.has("table"):
         return chosen
+    tables = page.tagged("table")
     data = tables & (page.counts(tables) == 1) & (page.block_totals(survey.size > _LARGEST_CELL) == 0)
-    data &= page.end - page.begin <= 2 * page.counts(page.tagged("td th"))
+    data &= page.blocks <= 2 * page.counts(page.tagged("td th"))
     if survey.headline >= 0:
         data &= (page.begin > survey.headline) | (page.end <= survey.headline)
-    wanted = page.block_totals(survey.size * chosen) >= _TABLE_SHARE * page.block_totals(survey.size)
+    wanted = page.block_totals(survey.size * chosen) >= _TABLE_SHARE * survey.size_within
     mended = (chosen & ~page.inside(data & ~wanted)[page.first]) | page.inside(data & wanted)[page.first]
-    return mended if mended.any() else chosen
+    return mended if some(mended) else chosen
 
 
 def _with_headings(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
     """A heading goes with the text under it."""
-    headings = survey.page.tagged("h2 h3 h4 h5 h6")[survey.box]
+    headings = survey.boxed("h2 h3 h4 h5 h6")
     chosen = chosen.copy()
     chosen[:-1] |= headings[:-1] & plausible[:-1] & chosen[1:]
     places = flagged(chosen)
-    level = np.where(headings, survey.page.tag[survey.box], np.inf)[places]
+    level = np.where(headings, survey.box_tag, np.inf)[places]
     emptied = headings[places[:-1]] & (level[1:] <= level[:-1]) & (places[1:] > places[:-1] + 1)
     chosen[places[:-1][emptied]] = False
     text = flagged(chosen & ~headings)
@@ -144,12 +145,12 @@ def _with_headings(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
 
 def _without_echoes(survey: Survey, chosen: Flags) -> Flags:
     """Pages hold the same paragraph once for each screen size. Copies that are marked up alike are a refrain."""
-    long = flagged(chosen & (survey.size > _SHORTEST_ECHO) & survey.page.tagged("p div")[survey.box])
+    long = flagged(chosen & (survey.size > _SHORTEST_ECHO) & survey.boxed("p div"))
     first_of: dict[str, int] = {}
     chosen = chosen.copy()
     fingerprints = survey.phrase_slots[-1][long].tolist()
     if len(set(fingerprints)) < len(fingerprints):
-        parents = survey.page.parent[survey.box]
+        parents = survey.container
         for block in long.tolist():
             first = first_of.setdefault(survey.page.text(block), block)
             chosen[block] = parents[first] == parents[block]
@@ -167,7 +168,7 @@ def _footnotes(survey: Survey, chosen: Flags) -> Flags:
             targets.add(address[1:])
     if not targets:
         return np.zeros(len(chosen), bool)
-    notes = page.tagged("li p div aside") & (page.end - page.begin <= 5) & (page.enter > page.enter[marks[0]])
+    notes = page.tagged("li p div aside") & (page.blocks <= 5) & (page.enter > page.enter[marks[0]])
     for place in flagged(notes).tolist():
         notes[place] = page.nodes[place].get("id") in targets
     return page.inside(notes)[page.first]

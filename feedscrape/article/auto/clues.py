@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from feedscrape.article import linked_data
 from feedscrape.article.declared import Declared
 from feedscrape.items import Hints
+from feedscrape.markup.parsing import Element
 
 # Replies are the content of a forum thread and clutter under an article, so the kind of page matters.
 _NEWS = re.compile(r"(?<![a-z])(?:newsarticle|reportagenewsarticle|liveblogposting)")
@@ -23,6 +24,7 @@ _GENRES = (
 @dataclass(frozen=True, slots=True)
 class Clues:
     title: str
+    headline: Element | None
     summary: str
     body: str  # JSON-LD's `articleBody`
     description: str  # JSON-LD's, which for a product or a post is often its whole text
@@ -32,7 +34,7 @@ class Clues:
     genre: tuple[int, ...]  # for each of `_GENRES`, whether the page's types and its address suggest it
 
 
-def read_clues(page: Declared, url: str, hints: Hints, title: str | None) -> Clues:
+def read_clues(page: Declared, url: str, hints: Hints, title: str | None, headline: Element | None) -> Clues:
     meta, things = page.meta, page.things
     types = [kind for thing in things[:10] for kind in linked_data.types(thing)]
     declared = " ".join([*types, meta.get("og:type", ""), meta.get("generator", "")])[:300].lower()
@@ -42,6 +44,7 @@ def read_clues(page: Declared, url: str, hints: Hints, title: str | None) -> Clu
     described = (linked_data.text_of(thing, key) for thing in things[:10] for key in ("description", "text"))
     return Clues(
         title=title or hints.title or "",
+        headline=headline,
         summary=hints.summary or meta.get("og:description") or meta.get("description", ""),
         body=next(filter(None, (linked_data.text_of(thing, "articleBody") for thing in things)), ""),
         description=max(described, key=len, default=""),

@@ -14,7 +14,8 @@ WINDOWS = (2, 8)  # blocks to either side
 
 
 def table(columns: list[Column]) -> Table:
-    return np.concatenate(columns, dtype=np.float32, casting="unsafe").reshape(len(columns), -1).T
+    """The first is one column; any other may be several, one after another."""
+    return np.concatenate(columns, axis=None, dtype=np.float32, casting="unsafe").reshape(-1, len(columns[0])).T
 
 
 def neighbours(values: Column, distance: int = 1) -> list[Column]:

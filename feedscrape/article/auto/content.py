@@ -1,6 +1,7 @@
 """Finding a page's article with no rules."""
 
 import re
+from collections.abc import Callable
 from html import escape, unescape
 from itertools import islice
 
@@ -9,13 +10,13 @@ from lxml import etree
 
 from feedscrape.article.auto import model
 from feedscrape.article.auto.choosing import choose_blocks
-from feedscrape.article.auto.clues import Clues, read_clues
+from feedscrape.article.auto.clues import Clues
 from feedscrape.article.auto.columns import around
 from feedscrape.article.auto.illustrations import illustrate, main_pictures
-from feedscrape.article.auto.outline import Flags, Outline, flagged, outline
+from feedscrape.article.auto.narrowing import narrow
+from feedscrape.article.auto.outline import Flags, Outline, flagged, outline, some
 from feedscrape.article.auto.pruning import prune
 from feedscrape.article.auto.survey import Survey, survey
-from feedscrape.article.declared import Declared, read_declared
 from feedscrape.article.walls import LONGEST_STUB, PAYWALL, SHORTEST_BLOCK, block_hash, has_challenge_markup
 from feedscrape.items import Hints
 from feedscrape.markup.parsing import Element, parse_fragment, part_of
@@ -32,13 +33,15 @@ _BINARY_SHARE = 0.07  # of the sample
 _UNDECODED = re.compile("[\x7f-\x9f\ufffd]")
 
 
-def find_content(
-    root: Element, url: str, hints: Hints, title: str | None, declared: Declared | None = None
-) -> Element | None:
-    """Cut the page down to its article and return the element that holds it; None if there is none."""
+def find_content(root: Element, clues: Clues, hints: Hints, repair: Callable[[Element], None]) -> Element | None:
+    """Cut the page down to its article and return the element that holds it; None if there is none.
+
+    `repair` makes the media of what is left of the page show without scripts.
+    """
     if has_challenge_markup(root):
         return None  # and the markup stays, to say why
-    clues = read_clues(declared or read_declared(root), url, hints, title)
+    narrow(clues)
+    repair(root)
     page = outline_page(root)
     if page is None:
         return _declared_body(clues.body, 0)
@@ -47,7 +50,7 @@ def find_content(
     measured = survey(page, clues)
     template = _template_blocks(measured, hints)
     chances = model.shipped().chances(measured, template)
-    if template.any() and chances.max() < _CONVINCING:
+    if some(template) and chances.max() < _CONVINCING:
         # The page has nothing of its own. Its text is needed to tell that it is a wall.
         template[:] = False
         chances = model.shipped().chances(measured, template)
@@ -56,7 +59,7 @@ def find_content(
         return body
     _add_paywall_notice(measured, blocks)
     media = illustrate(measured, blocks, clues)
-    if not media.blocks.any() and not len(media.kept):
+    if not some(media.blocks) and not len(media.kept):
         return None
     return prune(measured.page, media.blocks, media.kept, media.dropped)
 
@@ -100,7 +103,7 @@ def _template_blocks(measured: Survey, hints: Hints) -> Flags:
     if hints.repeated:
         page = measured.page
         # Headings, code and data recur in real articles.
-        plain = ~page.under("h2 h3 h4 h5 h6 pre table")[page.first]
+        plain = ~page.begins_under("h2 h3 h4 h5 h6 pre table")
         for block in flagged(plain & (measured.size > SHORTEST_BLOCK / 2)).tolist():
             template[block] = block_hash(page.text(block)) in hints.repeated
     return template
@@ -108,7 +111,7 @@ def _template_blocks(measured: Survey, hints: Hints) -> Flags:
 
 def _add_paywall_notice(measured: Survey, blocks: Flags) -> None:
     """Without the notice that cuts it off, a stub would pass for a short article."""
-    if blocks.any() and measured.size[blocks].sum() < LONGEST_STUB:
+    if some(blocks) and measured.size[blocks].sum() < LONGEST_STUB:
         follows = around(blocks.astype(float), _NOTICE_WITHIN)[0] > 0
         for block in flagged(follows & ~blocks).tolist():
             blocks[block] = PAYWALL.search(measured.page.text(block)) is not None

@@ -43,7 +43,7 @@ def _sequence_features(survey: Survey, chances: Floats, mass: Floats, total: flo
 
 def _container_features(view: View, mass: Floats, total: float) -> list[Column]:
     survey, page = view.survey, view.survey.page
-    masses, sizes = page.block_totals(mass), page.block_totals(survey.size)
+    masses, sizes = page.block_totals(mass), survey.size_within
     places, depth = np.arange(len(mass)), page.depth[survey.box]
     columns: list[Column] = []
     for ancestor in view.ancestors:
@@ -59,13 +59,13 @@ def _container_features(view: View, mass: Floats, total: float) -> list[Column]:
     major = masses > _MAJOR * total
     fork, branch = page.nearest(major)[page.owner], page.nearest(major[page.parent])[page.owner]
     columns += [masses[fork] / sizes[fork], masses[fork] / total, depth - page.depth[fork]]
-    columns += [masses[branch] / (sizes[branch] + 1), sizes[branch], (page.end - page.begin)[branch], page.tag[branch]]
+    columns += [masses[branch] / (sizes[branch] + 1), sizes[branch], page.blocks[branch], page.tag[branch]]
     return columns
 
 
 def _style_features(survey: Survey, mass: Floats, total: float) -> list[Column]:
     """Most articles are one run of paragraphs that are marked up alike."""
-    places, parents = np.arange(len(mass)), survey.page.parent[survey.box]
+    places, parents = np.arange(len(mass)), survey.container
     alike = group_totals(survey.style, mass)
     usual = flagged(alike == alike.max())
     return [
@@ -79,7 +79,7 @@ def _style_features(survey: Survey, mass: Floats, total: float) -> list[Column]:
 
 def _section_features(survey: Survey, chances: Floats, mass: Floats) -> list[Column]:
     """A heading and what stands under it are mostly kept or dropped together."""
-    headings = survey.page.tagged("h1 h2 h3 h4 h5 h6")[survey.box]
+    headings = survey.boxed("h1 h2 h3 h4 h5 h6")
     section = headings.cumsum()
     size = group_totals(section, survey.size)
     return [group_totals(section, mass) / size, size, np.append(-1, chances[headings])[section]]

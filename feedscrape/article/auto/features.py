@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from feedscrape.article.auto.columns import WINDOWS, Column, around, group_totals, neighbours, table
 from feedscrape.article.auto.forest import Table
-from feedscrape.article.auto.outline import Ints, running_total, tag_bits, with_ancestors
+from feedscrape.article.auto.outline import Ints, flagged, running_total, tag_bits, with_ancestors
 from feedscrape.article.auto.survey import Survey
 
 _GENERATIONS = 4  # of ancestors, counting only those that add text
@@ -19,6 +19,8 @@ _NO_HEADLINE = -1e6  # for every measure that is taken from the headline
 
 # The columns of `_name_signs`.
 _WORST, _WORST_BESIDE, _BEST, _BEST_BESIDE, _BEST_CONTAINER, _MEAN, _MEAN_BESIDE = range(7)
+_AGAINST = np.array([_WORST, _WORST_BESIDE, _MEAN, _MEAN_BESIDE])
+_OF_BOX = np.array([_WORST, _WORST_BESIDE, _BEST_BESIDE, _MEAN_BESIDE])
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,12 @@ class View:
 
 def first_view(survey: Survey, odds: Odds) -> View:
     page = survey.page
-    blocks = page.end - page.begin
     # Wrappers that add no text would hide the ancestors that tell something.
-    wrapper = page.nearest(blocks[page.parent] > blocks)
-    ancestors = [page.parent[wrapper[survey.box]]]
+    wrapper = page.nearest(page.blocks[page.parent] > page.blocks)
+    above = page.parent[wrapper]
+    ancestors = [above[survey.box]]
     for _ in range(_GENERATIONS - 1):
-        ancestors.append(page.parent[wrapper[ancestors[-1]]])
+        ancestors.append(above[ancestors[-1]])
     wording, signs = _word_features(survey, odds), _name_signs(survey, odds)
     columns = [
         *survey.text_features,
@@ -56,7 +58,7 @@ def first_view(survey: Survey, odds: Odds) -> View:
         *_ancestor_features(survey, ancestors, wording[0], signs, wrapper),
         *_style_features(survey, ancestors[0]),
     ]
-    for values in (survey.size, survey.linked / survey.size, page.tag[survey.box], wording[0], wording[1]):
+    for values in (survey.size, survey.linked / survey.size, survey.box_tag, wording[0], wording[1]):
         columns += neighbours(values)
     for reach in WINDOWS:
         columns += around(survey.prose, reach)
@@ -66,30 +68,33 @@ def first_view(survey: Survey, odds: Odds) -> View:
 def _word_features(survey: Survey, odds: Odds) -> list[Column]:
     """The mean odds of the block's words, how bad the worst are, and the odds of its phrases."""
     count = len(survey.size)
-    words = np.bincount(survey.word_blocks, minlength=count) + 1
+    words = np.bincount(survey.word_blocks, minlength=count) + 1.0
+    phrases = odds.words.take(survey.phrase_slots, axis=0)
     anywhere, amid = odds.words.take(survey.word_slots, axis=0).T
     return [
         np.bincount(survey.word_blocks, anywhere, count) / words,
         np.bincount(survey.word_blocks, amid, count) / words,
         np.bincount(survey.word_blocks, np.minimum(amid - _BAD_WORD, 0), count) / np.sqrt(words),
-        *odds.words[survey.phrase_slots, 1],
-        *odds.words[survey.phrase_slots[1::2], 0],
+        phrases[:, :, 1],
+        phrases[1::2, :, 0],
     ]
 
 
 def _markup_features(survey: Survey) -> list[Column]:
     """The tags around and within the block, and the pictures and tags between it and its neighbours."""
     page, box = survey.page, survey.box
-    emphasized = page.size * (page.lineage & _EMPHASIS_BITS).astype(bool)
+    written = flagged(page.size)  # most steps have no text
+    size, starts = page.size[written], written.searchsorted(page.first)
+    emphasized = np.add.reduceat(size * np.sign(page.lineage[written] & _EMPHASIS_BITS), starts, axis=1)
     pictures = page.enter[page.tagged("img iframe video")].searchsorted(page.first, "right")
     pictures_before, pictures_after = neighbours(pictures)
     return [
-        page.tag[box],
-        page.tag[page.parent[box]],
+        survey.box_tag,
+        page.tag[survey.container],
         page.tag[page.owner],
         page.depth[page.owner] - page.depth[box],
-        *(page.lineage[page.first] & _REGION_BITS).astype(bool),
-        *page.by_block(emphasized) / page.by_block(page.size),
+        (page.opening & _REGION_BITS).astype(bool),
+        emphasized / np.add.reduceat(size, starts),
         pictures - pictures_before,
         pictures_after - pictures,
         page.first - neighbours(page.last)[0],
@@ -103,7 +108,7 @@ def _place_features(survey: Survey) -> list[Column]:
     places = np.arange(len(survey.size))
     prose, linked = running_total(survey.prose), running_total(survey.linked)
     shared = page.nearest((page.begin <= headline) & (page.end > headline))[page.owner]
-    headings = page.tagged("h1 h2")[survey.box].cumsum()
+    headings = survey.boxed("h1 h2").cumsum()
     from_headline = [
         places - headline,
         prose[:-1] - prose[headline],
@@ -125,21 +130,20 @@ def _name_signs(survey: Survey, odds: Odds) -> Column:
     starts = survey.name_labels.searchsorted(np.arange(survey.name_labels[-1] + 1))
     worst, best = np.minimum.reduceat(by_name, starts), np.maximum.reduceat(by_name, starts)
     means = np.add.reduceat(by_name, starts, dtype=np.float32) / np.bincount(survey.name_labels)[:, None]
-    return np.hstack((worst[:, :2], best, means[:, :2]), dtype=np.float32).take(survey.label, axis=0)
+    return np.concatenate((worst[:, :2], best, means[:, :2]), axis=1, dtype=np.float32).take(survey.label, axis=0)
 
 
 def _name_features(survey: Survey, signs: Column) -> list[Column]:
     """The signs of the block's own elements, and the strongest among all its ancestors."""
-    page = survey.page
-    prose = page.block_totals(survey.prose)
+    page, prose = survey.page, survey.prose_within
     # A wrapper named for its sidebar says nothing against the article that it also holds.
-    of_minor = signs[:, [_WORST, _WORST_BESIDE, _MEAN, _MEAN_BESIDE]] * (2 * prose <= prose[0])[:, None]
-    inherited = np.hstack((signs, of_minor))
+    of_minor = signs.take(_AGAINST, axis=1) * (2 * prose <= prose[0])[:, None]
+    inherited = np.concatenate((signs, of_minor), axis=1)
     inherited[:, _BEST : _BEST_CONTAINER + 1] *= -1  # so that the least is the strongest in every column
     return [
-        *signs[page.owner].T,
-        *signs[survey.box].T[[_WORST, _WORST_BESIDE, _BEST_BESIDE, _MEAN_BESIDE]],
-        *with_ancestors(np.minimum, inherited, page.parent, page.doublings)[page.owner].T,
+        signs.take(page.owner, axis=0).T,
+        signs.take(survey.box, axis=0).T.take(_OF_BOX, axis=0),
+        with_ancestors(np.minimum, inherited, page.parent, page.doublings).take(page.owner, axis=0).T,
     ]
 
 
@@ -147,12 +151,12 @@ def _ancestor_features(
     survey: Survey, ancestors: list[Ints], wording: Column, signs: Column, wrapper: Ints
 ) -> list[Column]:
     page = survey.page
-    sizes, prose, blocks = page.block_totals(survey.size) + 1, page.block_totals(survey.prose), page.end - page.begin
+    sizes, prose, blocks = survey.size_within + 1, survey.prose_within, page.blocks
     measures = [
         blocks,
         prose / (prose[0] + 1),
         prose / sizes,
-        page.block_totals(survey.linked) / sizes,
+        survey.linked_within / sizes,
         sizes / (blocks + 1),
         page.block_totals(wording * survey.size) / sizes,
         signs[:, _WORST_BESIDE],
@@ -160,7 +164,7 @@ def _ancestor_features(
         signs[wrapper, _MEAN],
     ]
     by_element = np.array(measures, np.float32)
-    columns = [column for ancestor in ancestors for column in by_element.take(ancestor, axis=1)]
+    columns = [by_element.take(ancestor, axis=1) for ancestor in ancestors]
     places, nearest = np.arange(len(survey.size)), ancestors[0]
     return [*columns, (places - page.begin[nearest]) / np.maximum(blocks[nearest], 1), page.end[nearest] - places]
 

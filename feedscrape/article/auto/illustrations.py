@@ -7,7 +7,7 @@ import numpy as np
 
 from feedscrape.article.auto import pictures
 from feedscrape.article.auto.clues import Clues
-from feedscrape.article.auto.outline import Flags, Ints, Outline, flagged
+from feedscrape.article.auto.outline import Flags, Ints, Outline, flagged, some
 from feedscrape.article.auto.pictures import SMALL
 from feedscrape.article.auto.survey import Survey
 from feedscrape.article.media import pixels
@@ -34,7 +34,7 @@ class Illustrated:
 def illustrate(survey: Survey, blocks: Flags, clues: Clues) -> Illustrated:
     page = survey.page
     media = page.tagged(MEDIA)
-    kept = _with_text(survey, blocks, flagged(media), clues.image) if blocks.any() and media.any() else []
+    kept = _with_text(survey, blocks, flagged(media), clues.image) if some(blocks) and some(media) else []
     if not any(pixels(page.nodes[place], "width", SMALL) >= SMALL for place in kept):
         short = survey.size[blocks].sum() < SHORT_NOTE
         kept += main_pictures(page, clues.image, short=short) or _declared_lead(page, blocks, clues.image)
@@ -69,7 +69,7 @@ def main_pictures(page: Outline, lead_address: str, *, short: bool) -> list[int]
 
 def _declared_lead(page: Outline, blocks: Flags, lead_address: str) -> list[int]:
     """The picture that the page names as its own, where that stands above the article's element."""
-    if lead_address and blocks.any():
+    if lead_address and some(blocks):
         for place in flagged(page.tagged("img") & (page.enter < page.first[blocks.argmax()])).tolist():
             image = page.nodes[place]
             is_lead = pictures.same_picture(image.get("src", ""), lead_address) and pictures.may_lead(image)
@@ -96,11 +96,11 @@ def _with_text(survey: Survey, blocks: Flags, media: Ints, lead_address: str) ->
     steps = page.enter[media]
     inline = page.in_runs_of(blocks)[steps]
     # Pictures may close an article, but not once other matter than their captions has begun.
-    other_matter = flagged(~blocks & (page.first > end) & ~page.under("figure")[page.first])
+    other_matter = flagged(~blocks & (page.first > end) & ~page.begins_under("figure"))
     closed = page.first[other_matter[0]] if len(other_matter) else len(page.size)
 
     # A picture beside a linked headline is a teaser's; one that is alone in its figure is nobody's but the author's.
-    linked = page.block_totals(survey.linked) > page.block_totals(survey.size) / 2
+    linked = survey.linked_within > survey.size_within / 2
     labelled = (text[frame] == 0) & (linked[frame] | ~page.tagged("figure")[frame])
     after = steps > end
     in_body = inline | (steps > min(start, max(opening, page.enter[body])))
@@ -135,7 +135,8 @@ def _held_players(page: Outline, blocks: Flags) -> list[int]:
     if not len(chosen):
         return []
     empty = page.tagged("div") & (page.end == page.begin) & (page.enter > chosen[0]) & (page.enter < chosen[-1])
-    empty &= page.counts(page.tagged("iframe")) == 0
+    if page.has("iframe"):
+        empty &= page.counts(page.tagged("iframe")) == 0
     return [place for place in flagged(empty).tolist() if pictures.reveal_player(page.nodes[place])]
 
 
@@ -153,11 +154,11 @@ def _place_captions(survey: Survey, blocks: Flags, kept: list[int], *, is_news: 
     captions = np.zeros(len(blocks), bool)
     if not kept:
         return captions
-    in_figcaption = page.under("figcaption")[page.first]
+    in_figcaption = page.begins_under("figcaption")
     frames = page.nearest(page.end > page.begin)[kept].tolist()
     for frame, place in dict(zip(reversed(frames), reversed(kept), strict=True)).items():
         span = range(page.begin[frame], page.end[frame])
-        if len(span) > 6 or survey.size[span].sum() > _LONGEST_CAPTION or blocks[span].any():
+        if len(span) > 6 or survey.size_within[frame] > _LONGEST_CAPTION or some(blocks[span.start : span.stop]):
             continue
         lines = [b for b in span if in_figcaption[b] or pictures.is_named_caption(page.nodes[page.owner[b]])]
         caption = " ".join(dict.fromkeys(map(page.text, lines)))

@@ -53,6 +53,8 @@ class Outline:
     leave: Ints
     begin: Ints  # the blocks that start within it are range(begin, end)
     end: Ints
+    blocks: Ints  # their number
+    beyond: Ints  # the first element after its descendants
     # For each step.
     pieces: list[str]
     holder: Ints  # the element that its piece lies directly in
@@ -64,7 +66,10 @@ class Outline:
     first: Ints  # its first step with text
     last: Ints
     owner: Ints  # the deepest element that holds all of it
+    opening: Ints  # the lineage of its first step
+    # For the page.
     doublings: int  # of a stride up the tree, until it passes the root from anywhere
+    present: int  # a bit for each tag that it has
     # All the pieces, separated.
     data: bytes  # as UTF-8
     initials: bytes  # the first byte of each visible character
@@ -74,11 +79,18 @@ class Outline:
 
     def tagged(self, tags: str) -> Flags:
         """Which elements have one of these space-separated tags."""
-        return _tag_table(tags)[self.tag]
+        return tag_table(tags).take(self.tag)
+
+    def has(self, tags: str) -> bool:
+        return bool(self.present & tag_bits(tags).item())
 
     def under(self, tags: str) -> Flags:
         """Which steps lie in an element with one of these tags."""
         return (self.lineage & tag_bits(tags)).astype(bool)
+
+    def begins_under(self, tags: str) -> Flags:
+        """Which blocks do."""
+        return (self.opening & tag_bits(tags)).astype(bool)
 
     def elements(self, chosen: Flags) -> list[Element]:
         return list(map(self.nodes.__getitem__, flagged(chosen).tolist()))
@@ -96,11 +108,11 @@ class Outline:
     def counts(self, chosen: Flags) -> Floats:
         """For each element, how many of the chosen ones it is or holds."""
         running = running_total(chosen)
-        return running[np.arange(1, len(chosen) + 1) + (self.leave - self.enter) // 2] - running[:-1]
+        return running[self.beyond] - running[:-1]
 
-    def by_block(self, by_step: Ints | Floats | Flags) -> Floats:
+    def by_block(self, by_step: Ints) -> Floats:
         """For each block, the sum of a quantity that only steps with text have."""
-        return np.add.reduceat(by_step, self.first, axis=-1, dtype=np.float64)
+        return np.add.reduceat(by_step, self.first, axis=-1).astype(np.float64)
 
     def inside(self, chosen: Flags) -> Flags:
         """Which steps lie in one of the chosen elements."""
@@ -133,7 +145,7 @@ def running_total(values: Ints | Floats | Flags) -> Floats:
     """The sums of the first 0, 1, 2... values."""
     running = np.zeros(len(values) + 1)
     running[1:] = values
-    return np.add.accumulate(running)
+    return np.add.accumulate(running, out=running)
 
 
 def with_ancestors(combine: np.ufunc, values: NDArray[Any], parent: Ints, doublings: int) -> NDArray[Any]:
@@ -150,6 +162,11 @@ def flagged(flags: Flags | Ints) -> Ints:
     return flags.nonzero()[0]
 
 
+def some(flags: Flags) -> bool:
+    """`flags.any()`, in a third of the time."""
+    return 1 in flags.tobytes()
+
+
 def encode(pieces: list[str]) -> bytes:
     """Texts as UTF-8, each followed by the separator."""
     text = SEPARATOR.join(pieces) + SEPARATOR
@@ -161,24 +178,24 @@ def encode(pieces: list[str]) -> bytes:
 
 def outline(nodes: list[Element]) -> Outline:
     """`nodes` is the body and all its descendants, in document order."""
-    parent, depth, descendants = _shape(nodes)
+    parent, depth, final = _shape(nodes)
     codes = bytes(map(CODES.get, map(attrgetter("tag"), nodes), repeat(0)))
     tag = np.frombuffer(codes, np.uint8).astype(np.intp)
     doublings = int(depth.max()).bit_length()
-    enter = 2 * np.arange(len(nodes)) - depth
-    leave = enter + 2 * descendants + 1
+    places, beyond = np.arange(len(nodes)), final + 1
+    enter, leave = places + places - depth, final + beyond - depth
 
     lines = enter[tag == CODES["br"]]
     pieces = _pieces(nodes, enter, leave, lines)
     holder = np.empty(len(pieces), np.intp)
-    holder[enter], holder[leave] = np.arange(len(nodes)), parent
+    holder[enter], holder[leave] = places, parent
     data = encode(pieces)
     initials = data.translate(None, _SPACE_AND_CONTINUATION_BYTES)
     size = (np.frombuffer(initials, np.uint8) == 0).nonzero()[0]
     size[1:] -= size[:-1] + 1
 
     breaks = np.zeros(len(pieces), np.intp)
-    breaking = _tag_table(BREAKING)[tag]
+    breaking = flagged(tag_table(BREAKING)[tag])
     breaks[enter[breaking]] = breaks[leave[breaking]] = 1
     # One line break is within a paragraph; two in a row part paragraphs.
     breaks[lines[1:][(lines[1:] - lines[:-1] == 2) & (size[lines[:-1] + 1] == 0)]] = 1
@@ -192,8 +209,10 @@ def outline(nodes: list[Element]) -> Outline:
     begun[first + 1] = 1
     begun = begun.cumsum()
     owner = holder[first]
-    while (outgrown := leave[owner] <= last).any():
+    while len(outgrown := flagged(leave[owner] <= last)):
         owner[outgrown] = parent[owner[outgrown]]
+    begin, end, bits = begun[enter], begun[leave], _BITS[tag]
+    lineage = with_ancestors(np.bitwise_or, bits, parent, doublings)[holder]
     return Outline(
         nodes=nodes,
         tag=tag,
@@ -201,18 +220,22 @@ def outline(nodes: list[Element]) -> Outline:
         depth=depth,
         enter=enter,
         leave=leave,
-        begin=begun[enter],
-        end=begun[leave],
+        begin=begin,
+        end=end,
+        blocks=end - begin,
+        beyond=beyond,
         pieces=pieces,
         holder=holder,
-        lineage=with_ancestors(np.bitwise_or, _BITS[tag], parent, doublings)[holder],
+        lineage=lineage,
         size=size,
         run=run,
         block=np.maximum(begun[1:] - 1, 0),
         first=first,
         last=last,
         owner=owner,
+        opening=lineage[first],
         doublings=doublings,
+        present=int(np.bitwise_or.reduce(bits)),
         data=data,
         initials=initials,
     )
@@ -232,7 +255,7 @@ def _pieces(nodes: list[Element], enter: Ints, leave: Ints, line_breaks: Ints) -
 
 
 def _shape(nodes: list[Element]) -> tuple[Ints, Ints, Ints]:
-    """Each element's parent, depth and number of descendants."""
+    """Each element's parent, depth and last descendant (itself, if it has none)."""
     places: dict[Element | None, int] = dict(zip(nodes, range(len(nodes)), strict=True))
     places[nodes[0].getparent()] = 0
     parent = np.fromiter(map(places.__getitem__, map(Element.getparent, nodes)), np.intp, len(nodes))
@@ -244,16 +267,16 @@ def _shape(nodes: list[Element]) -> tuple[Ints, Ints, Ints]:
     while np.count_nonzero(above):
         depth += depth[above]
         above, last = above[above], last[last]
-    return parent, depth, last - own
+    return parent, depth, last
 
 
 @cache
 def tag_bits(tags: str) -> Ints:
-    return np.array([_BITS[_tag_table(tags)].sum()])
+    return np.array([_BITS[tag_table(tags)].sum()])
 
 
 @cache
-def _tag_table(tags: str) -> Flags:
+def tag_table(tags: str) -> Flags:
     table = np.zeros(len(TAGS), bool)
     table[[CODES[tag] for tag in tags.split()]] = True
     return table

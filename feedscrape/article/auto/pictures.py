@@ -53,8 +53,7 @@ def is_shown(node: Element, *, inline: bool) -> bool:
         return bool(source or any(part.get("src") for part in node.iter("source")))
     if is_placeholder(source) or source.startswith("javascript:") or is_speck(node):
         return False
-    opening = source[:120]
-    if any(part in opening for part in _FURNITURE_ADDRESSES):
+    if any(map(source[:120].__contains__, _FURNITURE_ADDRESSES)):
         return False
     if inline or (tag == "iframe" and is_player(source)):
         return True

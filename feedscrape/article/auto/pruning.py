@@ -3,7 +3,7 @@
 import numpy as np
 from lxml import etree
 
-from feedscrape.article.auto.outline import BREAKING, Flags, Ints, Outline, flagged
+from feedscrape.article.auto.outline import BREAKING, Flags, Ints, Outline, flagged, some
 from feedscrape.markup.parsing import Element
 
 # Anything else, such as a list item or a heading, needs what is around it to make sense.
@@ -14,8 +14,8 @@ _GONE = "pruned-element"
 
 def prune(page: Outline, blocks: Flags, media: Ints, unwanted: Ints) -> Element:
     """Remove all but these blocks and media elements; return the smallest element that holds them."""
-    in_wanted_run = page.in_runs_of(blocks)
-    stays, stray = in_wanted_run & (page.size > 0), ~in_wanted_run & (page.size > 0)
+    in_wanted_run, written = page.in_runs_of(blocks), page.size.astype(bool)
+    stays, stray = in_wanted_run & written, ~in_wanted_run & written
     stays[page.enter[media]] = True
     first, last = flagged(stays)[[0, -1]]
     top = _container(page, page.common_ancestor(first, last), blocks)
@@ -61,8 +61,8 @@ def _restyle(page: Outline, blocks: Flags, kept: Flags) -> None:
     """Rename the elements that look right only under the site's style sheet."""
     slides = kept & page.tagged("ul ol li") & (page.block_totals(blocks) == 0)
     _rename(page, slides, "div")
-    paragraphs = kept & page.tagged("div") & (page.end - page.begin == 1) & ~page.tagged("li td")[page.parent]
-    if paragraphs.any():
+    paragraphs = kept & page.tagged("div") & (page.blocks == 1) & ~page.tagged("li td")[page.parent]
+    if some(paragraphs):
         paragraphs &= (page.counts(page.tagged(BREAKING)) == 1) & (page.totals(page.size) >= _SHORTEST_PARAGRAPH)
         _rename(page, paragraphs & ~page.under("pre figcaption")[page.enter], "p")
 

@@ -15,8 +15,8 @@ Hashes = NDArray[np.uint64]
 
 _KEY_BYTES = 8  # a word is known by its beginning, which doubles as stemming
 _MASKS = np.array([(1 << 8 * length) - 1 for length in range(_KEY_BYTES + 1)], np.uint64)
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-_SHIFT = np.uint64(64 - SLOT_BITS)
+# As arrays, since numpy would make one of each number at every use.
+_MIXER, _SHIFT, _ONE_SHIFT, _OTHER_SHIFT = (np.array(n, np.uint64) for n in (0x9E3779B97F4A7C15, 64 - SLOT_BITS, 29, 7))
 
 
 def _folding(digit: str) -> bytes:
@@ -52,7 +52,7 @@ def name_tokens(data: bytes) -> Tokens:
 
 def joined(one: Hashes, other: Hashes) -> Hashes:
     """A hash of each pair."""
-    mixed: Hashes = one ^ (one >> np.uint64(29)) ^ (other >> np.uint64(7))
+    mixed: Hashes = one ^ (one >> _ONE_SHIFT) ^ (other >> _OTHER_SHIFT)
     return mixed * _MIXER
 
 

@@ -21,6 +21,9 @@ from feedscrape.markup.selectors import Found
 # Outside their parents these are stray markup, or are not shown.
 _STRAY = ("html", "body", "td", "th", "tr", "tbody", "li", "dd", "form", "noscript", "template")
 
+Repair = Callable[[Element], None]  # of a tree's media
+Detect = Callable[[Repair], Element | None]  # automatic extraction
+
 
 class Content(NamedTuple):
     html: str = ""
@@ -35,7 +38,7 @@ class Chooser:
     root: Element
     base: str
     title: str | None
-    detect: Callable[[Element], Element | None] | None  # automatic extraction; None in manual mode
+    detect: Detect | None  # None in manual mode
     included: bool  # an `include` matched, so what is left of the page is content
     manual: RuleSet | None  # manual mode's default filters
 
@@ -129,8 +132,7 @@ class Chooser:
     def _automatic(self) -> Content:
         assert self.detect
         self._remainder  # noqa: B018 - read before automatic extraction cuts the page down
-        self._repair(self.root)
-        found = self.detect(self.root)
+        found = self.detect(self._repair)
         return Content() if found is None else self._finish(found, [])
 
     @cached_property
