@@ -24,6 +24,7 @@ _PAGES = {
     "Fastly": rb"<title>client challenge</title>",
     "Vercel": rb"<title>vercel security checkpoint</title>",
 }
+_ANY_PAGE = re.compile(b"|".join(_PAGES.values()))  # one pass over an ordinary page
 # Ordinary pages load these scripts too, so they count only in a refusal.
 _REFUSALS = {
     "Cloudflare": rb"_cf_chl_opt|cf-browser-verification|cf-turnstile",
@@ -51,5 +52,7 @@ def challenge(status: int, headers: Mapping[str, str], body: bytes) -> str | Non
     first = _DOCUMENT.search(text)
     if status < 300 and (not first or not first[1] or text.lstrip().startswith((b"{", b"["))):
         return None  # a feed or JSON may carry any markup in its entries
+    if status not in _REFUSING and not _ANY_PAGE.search(text):
+        return None
     signs = [*_PAGES.items(), *(_REFUSALS.items() if status in _REFUSING else ())]
     return next((service for service, pattern in signs if re.search(pattern, text)), None)

@@ -1,6 +1,7 @@
 """Connecting to the addresses that the guard approved, and to no others."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +19,7 @@ from twisted.web.iweb import IPolicyForHTTPS, IResponse
 from zope.interface import implementer  # type: ignore[import-untyped]
 
 ATTEMPT_SECONDS = 4  # for an address that has others behind it
+READ_BYTES = 256 * 1024  # at once; with Twisted's 64 kB, most pages take several turns of the event loop
 HEADER_BYTES = 512 * 1024  # in one response; Twisted would collect headers without end
 
 
@@ -49,7 +51,7 @@ class _FirstToAnswer:
     def connect(self, protocolFactory: IProtocolFactory) -> Deferred[IProtocol]:
         return Deferred.fromCoroutine(self._connect(protocolFactory))
 
-    async def _connect(self, factory: IProtocolFactory) -> IProtocol:
+    async def _connect(self, factory: IProtocolFactory) -> Any:
         for address in self._addresses[:-1]:
             try:
                 return await self._attempt(address, factory, ATTEMPT_SECONDS)
@@ -57,10 +59,11 @@ class _FirstToAnswer:
                 continue
         return await self._attempt(self._addresses[-1], factory, self._timeout)
 
-    def _attempt(self, address: str, factory: IProtocolFactory, seconds: float) -> Deferred[IProtocol]:
+    async def _attempt(self, address: str, factory: IProtocolFactory, seconds: float) -> Any:
         endpoint: Any = TCP6ClientEndpoint if ":" in address else TCP4ClientEndpoint
-        connected: Deferred[IProtocol] = endpoint(self._reactor, address, self._port, seconds).connect(factory)
-        return connected
+        protocol = await endpoint(self._reactor, address, self._port, seconds).connect(factory)
+        protocol.transport.bufferSize = READ_BYTES
+        return protocol
 
 
 class PinnedAgent(Agent):
@@ -90,12 +93,20 @@ class _Connection(http11._TrackedHTTP11ClientProtocol):
         return super().request(request)
 
     def dataReceived(self, data: bytes) -> None:
-        if self._parser is not None and self._parser.state in (STATUS, HEADER):
-            self._header_bytes += len(data)
-            if self._header_bytes > HEADER_BYTES:
-                self._giveUp(Failure(ValueError("too many headers")))  # type: ignore[no-untyped-call]
-                return
-        super().dataReceived(data)  # type: ignore[no-untyped-call]
+        receive: Callable[[bytes], None] = super().dataReceived
+        if self._parser is None or self._parser.state not in (STATUS, HEADER):
+            receive(data)
+            return
+        # For each line that it reads, Twisted copies all that follows, so it gets the headers by themselves.
+        end = data.find(b"\r\n\r\n")
+        size = end + 4 if end >= 0 else len(data)
+        self._header_bytes += size
+        if self._header_bytes > HEADER_BYTES:
+            self._giveUp(Failure(ValueError("too many headers")))  # type: ignore[no-untyped-call]
+            return
+        receive(data[:size])
+        if size < len(data) and self._parser is not None:
+            receive(data[size:])
 
 
 class _ConnectionFactory(http11._BoundedHTTP11ClientFactory):
