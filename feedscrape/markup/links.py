@@ -32,11 +32,11 @@ def resolved(address: str | None, base: str) -> str | None:
 
 
 def rewrite_addresses(root: Element, rewrite: Callable[[str, str], str | None]) -> None:
-    """Replace each address by `rewrite(tag, address)`; None removes it."""
+    """Replace each address by `rewrite(tag, address)`; None removes it. A plain one on the web stays as it is."""
     for node in root.iter(*_ATTRIBUTES):
         tag = str(node.tag)
         for name in _ATTRIBUTES[tag]:
-            if (address := node.get(name)) is not None:
+            if (address := node.get(name)) is not None and not _PLAIN_ADDRESS.fullmatch(address):
                 _replace(node, name, address, rewrite(tag, address))
         if srcset := node.get("srcset"):
             candidates = ((rewrite(tag, address), size) for address, size in srcset_candidates(srcset))

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Spider
+from scrapy.exceptions import DropItem
 
 if TYPE_CHECKING:
     from feedscrape.running.attempts import Due
@@ -52,6 +54,8 @@ class FeedsSpider(Spider):
         await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
 
     async def process_due(self, due: "Due") -> None:
-        await self.process(due)
+        # Straight to the pipelines: the engine would log each of these, and signal that it was dropped.
+        with suppress(DropItem):
+            await self.crawler.engine.scraper.itemproc.process_item_async(due)
         if due.crash:
             raise due.crash
