@@ -70,6 +70,7 @@ class Base(scrapy.commands.ScrapyCommand):
         except Exception:  # Python would exit with 1, which means that the other sources were published
             logging.getLogger(__name__).exception("This is a fault in feedscrape; please report it")
             self.exitcode = 2
+        gc.freeze()  # or Python looks for garbage before it exits
 
     @cached_property
     def project(self) -> Project:

@@ -1,6 +1,8 @@
 import argparse
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import asdict
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import scrapy.commands
@@ -13,10 +15,12 @@ if TYPE_CHECKING:
     from feedscrape.items import Item
     from feedscrape.running.context import Track
     from feedscrape.running.job import Job, Outcome
+    from feedscrape.running.workers import Workers
     from feedscrape.spiders.feeds import FeedsSpider
 
 _ARGUMENTS = ("only", "deadline", "shard")
 _FROM_SCRAPYD = ("_job", "_version")
+_MANY_SOURCES = 30  # with more, some have nearly always changed, so the run will need its workers
 
 
 class Command(base.Base, scrapy.commands.BaseRunSpiderCommand):
@@ -26,11 +30,18 @@ class Command(base.Base, scrapy.commands.BaseRunSpiderCommand):
     arguments = (1, 1)
 
     def perform(self, args: list[str], opts: argparse.Namespace) -> int:
+        from feedscrape.running.workers import Workers
+
+        with closing(Workers()) as workers:
+            if "only" not in opts.spargs and any(islice(self.project.records.glob("*.y*ml"), _MANY_SOURCES, None)):
+                workers.start_early()
+            return self._crawl(args, opts.spargs, workers)
+
+    def _crawl(self, args: list[str], given: dict[str, str], workers: "Workers") -> int:
         from feedscrape.running.job import Job
         from feedscrape.running.session import Overlap, open_run
         from feedscrape.running.shards import Shard
 
-        given: dict[str, str] = opts.spargs
         if args != ["feeds"]:
             raise Fatal(f"The only spider is `feeds`. To run one source: crawl feeds -a only={args[0]}")
         if unknown := sorted(given.keys() - {*_ARGUMENTS, *_FROM_SCRAPYD}):
@@ -39,6 +50,7 @@ class Command(base.Base, scrapy.commands.BaseRunSpiderCommand):
         shard, deadline = Shard.parse(given.get("shard", "1/1")), _seconds(given.get("deadline"))
         try:
             with open_run(self.project, shard) as run:
+                run.workers = workers
                 job = Job(run, catalog, only, shard, deadline)
                 outcome = self.online(run, lambda spider: self._perform(job, spider), job.interrupt)
         except Overlap as overlap:

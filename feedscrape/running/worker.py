@@ -6,34 +6,39 @@ import signal
 import socket
 import struct
 import traceback
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from feedscrape.items import ReadError
 
-LENGTH = struct.Struct("!Q")
+LENGTH = struct.Struct("!Q")  # of a reply
 
 
 class JobError(Exception):
     """A job did not finish. The message says why."""
 
 
-def serve(descriptor: int) -> None:
+def serve(descriptor: int, preloaded: Sequence[str]) -> None:
+    """`preloaded` names the modules to import before there is a job."""
     # Ctrl-C and a service manager signal every process, but the run still needs its workers to publish.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     gc.set_threshold(50_000)
+    for module in preloaded:
+        import_module(module)
     connection = socket.socket(fileno=descriptor)
     requests = connection.makefile("rb")
     try:
-        while len(header := requests.read(LENGTH.size)) == LENGTH.size:
-            function, arguments, seconds = pickle.loads(requests.read(LENGTH.unpack(header)[0]))
+        while True:
+            function, arguments, seconds = pickle.load(requests)
             # With no handler, the alarm ends this process, even inside libxml2 or a regular expression.
             signal.setitimer(signal.ITIMER_REAL, seconds)
             reply = pickle.dumps(_outcome(function, arguments), pickle.HIGHEST_PROTOCOL)
             signal.setitimer(signal.ITIMER_REAL, 0)
             connection.sendall(LENGTH.pack(len(reply)) + reply)
     except (ConnectionError, EOFError, pickle.UnpicklingError):
-        return  # the run was killed
+        return  # the run has ended
 
 
 def _outcome(function: Any, arguments: tuple[Any, ...]) -> Any:

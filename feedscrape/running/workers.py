@@ -8,8 +8,9 @@ import socket
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 
 from feedscrape.running.worker import LENGTH, JobError
@@ -18,26 +19,33 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _MOST_WORKERS = 8  # one Scrapy process cannot feed more
+_EARLY = 2  # workers
+_USUAL_MODULES = tuple(
+    f"feedscrape.{name}" for name in ("running.jobs", "readers.listing", "article.extraction", "article.auto.content")
+)
 # Jobs sent ahead to a worker, so that it never waits for this process: more while outcomes come in large batches.
 _DEPTH, _DEEPEST = 3, 12
 _WORTH_A_WORKER = 4  # waiting jobs that repay starting another
 _PATIENCE = 1.0  # seconds that any job waits before another is started all the same
 _LONGEST_HOLD = 0.5  # seconds that an outcome waits for others
 _SEND_BUFFER = 2**22  # bytes, if the system allows; the pages that fit wait there, and not here
-# glibc's "fast bins" put off merging freed blocks, which scatters the next page's tree all over the heap.
-_ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.mxfast=0"}
+_ALLOCATOR = (
+    "tcache_count=0",  # glibc's cache keeps freed blocks from merging, which scatters the next tree all over the heap
+    *("hugetlb=1", f"top_pad={2**23}", f"mmap_threshold={2**22}"),  # a heap that grows in huge pages
+)
+_ENVIRONMENT = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{setting}" for setting in _ALLOCATOR)}
 
 
 @dataclass(slots=True)
 class _Job:
-    request: bytes
+    request: list[bytes]
     seconds: float
     result: asyncio.Future[Any]
     crashes: int = 0
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, preloaded: Sequence[str] = ()) -> None:
         self.jobs: deque[_Job] = deque()  # sent, and not yet answered
         self.writer: asyncio.StreamWriter | None = None
         self.socket, theirs = socket.socketpair()
@@ -46,7 +54,7 @@ class _Worker:
         with theirs:
             # `multiprocessing` would import the main module again, and with it all of Scrapy.
             self.process = subprocess.Popen(
-                [sys.executable, "-c", f"{start}; serve({theirs.fileno()})"],
+                [sys.executable, "-c", f"{start}; serve({theirs.fileno()}, {preloaded!r})"],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 env=_ENVIRONMENT | dict(os.environ) | {"OPENBLAS_NUM_THREADS": "1"},
@@ -62,22 +70,27 @@ class _Worker:
 
 
 class Workers:
-    """Processes start when there is work for them."""
+    """Processes start when there is work for them, unless it is expected."""
 
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._most = min(cores, _MOST_WORKERS)
         self._workers: dict[_Worker, asyncio.Task[None]] = {}
+        self._spare: list[_Worker] = []
         self._waiting: dict[object, deque[_Job]] = {}  # by function; they take turns, so no stage falls behind
         self._held: list[tuple[_Job, bytes]] = []
         self._impatience: asyncio.TimerHandle | None = None
         self._holding: asyncio.TimerHandle | None = None
 
+    def start_early(self) -> None:
+        """Let workers load their code on the cores that are idle while this process loads its own."""
+        self._spare = [_Worker(_USUAL_MODULES) for _ in range(_EARLY if self._most > 1 else 0)]
+
     async def call(self, seconds: float, function: Callable[P, T], *arguments: P.args, **_: P.kwargs) -> T:
         """Raises the function's ReadError, or JobError for any other failure."""
-        request = pickle.dumps((function, arguments, seconds), pickle.HIGHEST_PROTOCOL)
-        job = _Job(LENGTH.pack(len(request)) + request, seconds, asyncio.get_running_loop().create_future())
-        del request
+        job = _Job([], seconds, asyncio.get_running_loop().create_future())
+        # Unlike `dumps`, this hands over a page's bytes without copying them.
+        pickle.dump((function, arguments, seconds), SimpleNamespace(write=job.request.append), pickle.HIGHEST_PROTOCOL)
         self._waiting.setdefault(function, deque()).append(job)
         self._dispatch()
         outcome: T = await job.result
@@ -92,6 +105,8 @@ class Workers:
             listener.cancel()
             worker.end()
         self._workers.clear()
+        while self._spare:
+            self._spare.pop().end()
 
     @property
     def _backlog(self) -> int:
@@ -105,10 +120,11 @@ class Workers:
                 break
             if not (job := self._next()).result.done():
                 worker.jobs.append(job)
-                worker.writer.write(job.request)
+                for part in job.request:
+                    worker.writer.write(part)
         if self._waiting and len(self._workers) < self._most:
-            if overdue or self._backlog >= _WORTH_A_WORKER * len(self._workers):
-                worker = _Worker()
+            if overdue or self._spare or self._backlog >= _WORTH_A_WORKER * len(self._workers):
+                worker = self._spare.pop() if self._spare else _Worker()
                 self._workers[worker] = asyncio.create_task(self._listen(worker))
             elif not self._impatience:
                 self._impatience = asyncio.get_running_loop().call_later(_PATIENCE, self._lose_patience)
@@ -142,7 +158,7 @@ class Workers:
         Their callers then store, and fetch again, in step. Each piece of that code runs many times in a row, from the
         processor's cache, which takes a quarter off this process's time.
         """
-        job.request = b""
+        job.request.clear()
         self._held.append((job, reply))
         if len(self._held) >= self._backlog:
             self._release()
