@@ -125,7 +125,7 @@ class _Sample:
         await attempt(due)
         if isinstance(due.outcome, Fetched):
             self.traces[due.track.name].append(deepcopy(due.outcome.extraction.trace))
-        record(due)
+        await record(due)
         self._finished += 1
 
     def _newest(self, track: Track) -> set[str]:

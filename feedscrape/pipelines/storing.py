@@ -15,7 +15,7 @@ class StoringPipeline:
             return item
         try:
             if not item.crash:
-                record(item)
+                await record(item)
         except Exception as error:
             item.crash = error
         raise DropItem("stored")

@@ -113,7 +113,7 @@ async def attempt(due: Due) -> None:
         due.outcome = error
 
 
-def record(due: Due) -> None:
+async def record(due: Due) -> None:
     track, stored, outcome = due.track, due.stored(), due.outcome
     progress = stored.progress
     progress.link = due.link or progress.link
@@ -121,7 +121,7 @@ def record(due: Due) -> None:
         stored.progress = progress = Progress(
             gave_up=progress.gave_up, link=progress.link, overwrite=progress.overwrite
         )
-    with track.run.store.transaction():
+    async with track.run.store.shared_transaction():
         if isinstance(outcome, Fetched):
             progress.attempts += 1
             _record_page(due, stored, outcome)

@@ -28,7 +28,7 @@ _MOST_TIMEOUTS = 6
 async def plain_pipelines(due: Due) -> None:
     """The pipelines' work, for runs that have no Scrapy engine."""
     await attempt(due)
-    record(due)
+    await record(due)
 
 
 class Extractor:

@@ -62,6 +62,7 @@ def connect(path: Path | None) -> sqlite3.Connection:
             raise Damaged(verdict)
         # With a write-ahead log, a commit survives a killed process without waiting for the disk.
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        connection.execute("PRAGMA temp_store = MEMORY")  # for what a savepoint may have to undo
         for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
             connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
     except BaseException:

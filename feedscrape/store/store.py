@@ -1,7 +1,9 @@
 """The store: sources, items, events, the outbox, and hosts that asked us to wait."""
 
+import asyncio
 import sqlite3
-from collections.abc import Iterator, MutableMapping, Sequence
+from collections.abc import AsyncIterator, Iterator, MutableMapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -23,7 +25,28 @@ class Store:
         self.holds = Holds(self._connection)
 
     def transaction(self) -> sqlite3.Connection:
+        self._connection.commit()  # a failure must not undo what waits for a shared commit
         return self._connection
+
+    @asynccontextmanager
+    async def shared_transaction(self) -> AsyncIterator[None]:
+        """A transaction that has one commit with the others of this turn of the event loop, and fails by itself."""
+        connection = self._connection
+        if not connection.in_transaction:
+            connection.execute("BEGIN IMMEDIATE")
+        connection.execute("SAVEPOINT own")
+        try:
+            yield
+        except BaseException:
+            if connection.in_transaction:  # a full disk has ended it
+                connection.execute("ROLLBACK TO own")
+                connection.commit()
+            raise
+        connection.execute("RELEASE own")
+        try:
+            await asyncio.sleep(0)
+        finally:
+            connection.commit()
 
     def close(self) -> None:
         self._connection.close()
