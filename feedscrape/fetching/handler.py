@@ -151,8 +151,11 @@ class _Download(Protocol):
     def dataReceived(self, data: bytes) -> None:
         if self._ended.done():
             return
-        before = self._body.tell()
-        size = before + self._body.write(data)
+        if before := self._body.tell():
+            self._body.write(data)
+        else:  # often the whole body, which this does not copy
+            self._body = BytesIO(data)
+        size = self._body.seek(before + len(data))
         self._last_heard = self._loop.time()
         if not self._success:
             if size > REFUSAL_BYTES:

@@ -14,6 +14,7 @@ Element = etree._Element
 # XML cannot hold these, and lxml raises when text that has them is edited.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORBIDDEN_BYTES = bytes(set(range(32)) - {9, 10, 11, 12, 13})
+_CONTROL_BYTES = _FORBIDDEN_BYTES + b"\x0b\x0c"
 _FEEDS_TO_SPACES = bytes.maketrans(b"\x0b\x0c", b"  ")
 _FORBIDDEN_REFERENCE = re.compile(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?:[1-8bcefBCEF]|1[\da-fA-F]|[fF]{3}[efEF])(?![\da-fA-F]));?"
@@ -54,7 +55,9 @@ def parse_html(html: str) -> Element:
     if "\ufffe" in html or "\uffff" in html:  # looking is several times quicker than replacing nothing
         html = html.replace("\ufffe", "").replace("\uffff", "")
     data = html.encode("utf-8", "ignore")
-    data = _DOCUMENT_END.sub(b"", _FORBIDDEN_REFERENCE.sub(b"", data.translate(_FEEDS_TO_SPACES, _FORBIDDEN_BYTES)))
+    if any(map(data.__contains__, _CONTROL_BYTES)):  # likewise
+        data = data.translate(_FEEDS_TO_SPACES, _FORBIDDEN_BYTES)
+    data = _DOCUMENT_END.sub(b"", _FORBIDDEN_REFERENCE.sub(b"", data))
     root: Element | None = etree.fromstring(data or b" ", _PARSER)
     if root is None:
         return _PARSER.makeelement("html")
