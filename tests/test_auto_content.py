@@ -155,6 +155,11 @@ def test_an_article_that_exists_only_in_noscript_is_found():
     assert extract_article(f"<body>{html}", URL).text.split("\n") == list(PARAGRAPHS)
 
 
+def test_a_short_sentence_between_two_paragraphs_is_kept():
+    html = page('<p class="aside">Write to <a href="https://port.example">me@port.example</a> today.</p>')
+    assert extract_article(html, URL).text.split("\n")[2] == "Write to me@port.example today."
+
+
 def found_text(html, hints, title=TITLE):
     root = parse_html(html)
     clues = read_clues(read_declared(root), URL, hints, title, None)

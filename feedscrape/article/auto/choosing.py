@@ -8,6 +8,7 @@ from feedscrape.article.auto.outline import Flags, Floats, flagged, some
 from feedscrape.article.auto.survey import PROSE_SIZE, Survey
 
 # Probabilities that are enough for a block with chosen text around it.
+_SENTENCE = 0.3
 _HEADING = 0.25
 _LONG_READ = 0.1
 _PLAIN = 0.04
@@ -16,6 +17,7 @@ _CODE = 0.02
 _POSTS = frozenset({"twitter-tweet", "instagram-media", "bluesky-embed", "mastodon-embed", "tiktok-embed"})
 _MANY_PARAGRAPHS = 50  # few training pages have more, so the model doubts those that follow
 _TABLE_SHARE = 0.3  # of a table's text: with this much chosen, all of it is
+_LINKED_SENTENCE = 0.6  # of its text; with more in links, it only points elsewhere
 _LARGEST_CELL = 600  # characters; a table with more in one block is a page's layout
 _LONGEST_ITEM = 300  # characters; a longer list item stands on its own merits
 _SHORTEST_ECHO = 80  # characters; shorter lines are repeated on purpose
@@ -54,6 +56,7 @@ def choose_blocks(survey: Survey, chances: Floats, template: Flags, *, is_discus
     amid[chosen.argmax() : len(chosen) - chosen[::-1].argmax()] = True
     if some(gaps := amid & ~chosen & (is_long | (chances > _PLAIN))):
         chosen |= gaps & _is_plain(survey, chosen, homes)
+    chosen |= _lone_sentences(survey, chosen, chances > _SENTENCE)
     if survey.page.has("blockquote math"):
         chosen |= amid & (_embedded_posts(survey) | survey.page.begins_under("math"))
     chosen = _whole_code(survey, chosen, amid & (chances > _CODE))
@@ -85,6 +88,16 @@ def _is_plain(survey: Survey, chosen: Flags, homes: Flags) -> Flags:
         if page.nodes[place].tag in ("ul", "ol") and page.nodes[place].get("class"):
             plain[part == place] = False
     return plain
+
+
+def _lone_sentences(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
+    """A paragraph that ends as a sentence does, between two chosen ones, is the author's unless it is mostly a link."""
+    found = np.zeros(len(chosen), bool)
+    for block in (flagged((plausible & ~chosen)[1:-1] & chosen[:-2] & chosen[2:]) + 1).tolist():
+        is_among = survey.boxed("p")[block] and len(set(survey.container[block - 1 : block + 2])) == 1
+        if is_among and survey.linked[block] < _LINKED_SENTENCE * survey.size[block]:
+            found[block] = survey.page.text(block).endswith((".", "。"))
+    return found
 
 
 def _embedded_posts(survey: Survey) -> Flags:
