@@ -188,3 +188,18 @@ def test_init_starts_a_folder_and_overwrites_nothing(project, tmp_path):
     assert (folder / "records" / "_defaults.yaml").read_text() == "every: 1h"
     assert (folder / ".gitignore").read_text() == "notes.txt\n.feedscrape/\noutput/\n"
     assert "No sources" in project.crawl(cwd=folder).stdout
+
+
+def test_many_sources_are_served_by_workers_that_start_early(project, site):
+    feed = publish(site, 1)
+    for number in range(32):
+        project.write(f"news-{number}", f"url: {feed}\nfulltext: true")
+    assert "Unknown argument" in project.crawl("-a", "colour=red", status=2).stderr
+    first = project.crawl()
+    assert (first.stderr, "32 sources: 32 ok; 32 new items" in first.stdout) == ("", True)
+    assert "Full text" in project.items("news-31")[0]["content_html"]
+
+
+@pytest.mark.parametrize("program", ["scrapy", "feedscrape"])
+def test_help_names_the_program_that_was_run(project, program):
+    assert f"  {program} extract URL" in project.run("extract", "--help", program=program).stdout

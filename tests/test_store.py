@@ -1,5 +1,6 @@
 """Stored data outlives releases, corruption and its own loss."""
 
+import asyncio
 import shutil
 import sqlite3
 from contextlib import closing
@@ -177,3 +178,26 @@ def test_an_outage_between_two_lost_stores_brings_nothing_back_and_hides_no_news
     world.web.pages["/feed.xml"] = undated(7)
     world.tick()
     assert site.hits("/hook") == 1
+
+
+def test_of_the_transactions_that_share_a_commit_only_the_failing_one_is_undone(tmp_path):
+    async def write(store, key):
+        async with store.shared_transaction():
+            store.save_note(key, "written")
+            if key == "failing":
+                raise TimeoutError
+
+    async def fail_alone(store):
+        with store.transaction():
+            store.save_note("alone", "written")
+            raise TimeoutError
+
+    async def together(store):
+        work = write(store, "first"), write(store, "failing"), write(store, "third"), fail_alone(store)
+        await asyncio.gather(*work, write(store, "last"), return_exceptions=True)
+
+    with closing(Store(tmp_path / "state.db")) as store:
+        asyncio.run(together(store))
+    with closing(Store(tmp_path / "state.db")) as store:
+        kept = [key for key in ("first", "failing", "third", "alone", "last") if store.note(key)]
+    assert kept == ["first", "third", "last"]

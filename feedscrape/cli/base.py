@@ -45,6 +45,8 @@ class Base(scrapy.commands.ScrapyCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.allow_abbrev = False
+        if parser.usage and parser.prog == "feedscrape":
+            parser.usage = parser.usage.replace("scrapy", parser.prog, 1)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         # Scrapy hands on the options that it does not know as if they were arguments.

@@ -250,3 +250,10 @@ def test_proxies_from_the_environment(site, public):
     with driver(http_proxy=site.url(), no_proxy="other.test") as fetch:
         pages = fetch.all(want("http://public.test/a"), want(f"http://other.test:{public.port}/a"))
     assert [page.body for page in pages] == [b"proxied", b"direct"]
+
+
+@pytest.mark.parametrize("cut", [0, 20, -13, -11, -10, -9, -2])
+def test_an_answer_may_arrive_in_any_two_pieces(fetch, site, cut):
+    answer = OK + b"Content-Length: 9\r\n\r\n\r\n\r\nfirst"
+    site.pages["/a"] = Raw([answer[:cut], answer[cut:]], pause=0.02)
+    assert fetch(want(site.url("/a"), http=FREE)).body == b"\r\n\r\nfirst"
