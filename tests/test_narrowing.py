@@ -34,6 +34,8 @@ def test_what_is_far_above_the_headline_or_after_the_text_goes():
         pytest.param(f"{MENU}<div>{STORY}</div>{TEASERS}", id="no headline"),
         pytest.param(f"{MENU}<div>{HEADLINE}{paragraphs(PARAGRAPHS)}</div>{TEASERS}", id="little text"),
         pytest.param(f"{paragraphs(PARAGRAPHS)}{MENU}<div>{HEADLINE}{STORY}</div>{TEASERS}", id="text above"),
+        pytest.param(f"<p>A standfirst.</p><article>{HEADLINE}{STORY}</article>", id="standfirst"),
+        pytest.param(f"<div>{HEADLINE}{STORY}</div><div><pre>{'sail()' * 20}</pre></div>", id="closing code"),
         pytest.param(f"<article>{MENU}<div>{HEADLINE}{STORY}</div><ol><li>Stir</li></ol></article>", id="one article"),
         pytest.param(f'<div>{HEADLINE}<p><a href="#n1">1</a></p>{STORY}</div><div id="n1">A note</div>', id="footnote"),
         pytest.param(f"<div>{HEADLINE}{STORY}</div>{TEASERS}<div>{paragraphs(PARAGRAPHS[:1])}</div>", id="sequel"),

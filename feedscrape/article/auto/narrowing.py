@@ -11,13 +11,13 @@ from lxml import etree
 from feedscrape.article.auto.clues import Clues
 from feedscrape.markup.parsing import Element
 
+_PARAGRAPHS = ("p", "pre")
 # Of the text in the page's paragraphs.
 _LEAST = 1500  # characters; more than a paywall's stub, whose notice must stay
 _MOST_ABOVE = 0.2  # of all of it
 _BULK = 0.75  # of what follows the headline
 _SHORTEST_SEQUEL = 100  # characters of a paragraph that may carry the article on
-# A kicker and a lead picture may stand above the headline.
-_MARGIN = etree.XPath("ancestor::article[1] | preceding::*[30]")
+_MARGIN = etree.XPath("preceding::*[25]")  # a kicker, a standfirst and a lead picture may stand above the article
 _HAS_FOOTNOTES = etree.XPath("boolean(.//p//a/@href[starts-with(., '#') and . != '#'])")
 
 
@@ -33,14 +33,14 @@ def narrow(clues: Clues) -> None:
         for node, parent in _way_up(region, body):
             node.tail = None
             del parent[parent.index(node) + 1 :]
-    for node, parent in _way_up(next(iter(_MARGIN(headline)), body), body):
+    for node, parent in _way_up(next(iter(_MARGIN(article)), body), body):
         parent.text = None
         del parent[: parent.index(node)]
 
 
 def _late_paragraph(body: Element, headline: Element) -> Element | None:
-    """The one that completes the bulk of the text, or the last that is marked up like it."""
-    nodes = [node for node in body.iter("p", str(headline.tag)) if node is headline or node.tag == "p"]
+    """The one that completes the bulk of the text, or the last that is marked up like it, or is code."""
+    nodes = [node for node in body.iter(*_PARAGRAPHS, str(headline.tag)) if node is headline or node.tag in _PARAGRAPHS]
     sizes = [len(etree.tostring(node, encoding=str, method="text", with_tail=False).strip()) for node in nodes]
     running = list(accumulate(sizes))
     above = running[nodes.index(headline)]
@@ -50,7 +50,7 @@ def _late_paragraph(body: Element, headline: Element) -> Element | None:
     place = bisect_left(running, needed)
     style = _style(nodes[place])
     sequels = (nodes[later] for later in range(len(nodes) - 1, place, -1) if sizes[later] >= _SHORTEST_SEQUEL)
-    return next((node for node in sequels if _style(node) == style), nodes[place])
+    return next((node for node in sequels if node.tag == "pre" or _style(node) == style), nodes[place])
 
 
 def _style(paragraph: Element) -> tuple[object, ...]:
