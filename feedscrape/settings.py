@@ -7,9 +7,10 @@ from feedscrape.fetching.settings import *  # noqa: F403
 BOT_NAME = "feedscrape"
 SPIDER_MODULES = ["feedscrape.spiders.feeds"]
 COMMANDS_MODULE = "feedscrape.commands"
-ITEM_PIPELINES = {
-    "feedscrape.pipelines.fulltext.FullTextPipeline": 100,
-    "feedscrape.pipelines.storing.StoringPipeline": 200,
+# Pipelines of your own in ITEM_PIPELINES come after these, and get only published items.
+ITEM_PIPELINES_BASE = {
+    "feedscrape.pipelines.fulltext.FullTextPipeline": -2,
+    "feedscrape.pipelines.storing.StoringPipeline": -1,
 }
 
 # No telnet console or remote control, and nothing imported that a run does not use. FeedExporter serves -O.

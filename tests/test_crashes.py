@@ -104,7 +104,7 @@ def test_a_stopped_run_publishes_what_is_finished(project, site, how):
     project.write("news", f"url: {publish(site, 3, 2, 1)}\nfulltext: true")
     project.write("quick", f"url: {publish(site, 4, path='/quick.xml')}")
     site.pages["/1.html"] = site.pages["/2.html"] = HANG
-    options = ["-a", "deadline=8s"] * (how == "deadline")
+    options = ["-o", "new.jsonl"] + ["-a", "deadline=8s"] * (how == "deadline")
     with project.start("crawl", "feeds", *options, start_new_session=True, env={"FEEDSCRAPE_TIMEOUT": "50"}) as run:
         if how != "deadline":
             wait_until(lambda: site.hits("/1.html") and (project.output / "quick.xml").exists())
@@ -118,6 +118,7 @@ def test_a_stopped_run_publishes_what_is_finished(project, site, how):
     project.crawl()
     assert [item["_feedscrape"]["status"] for item in project.items("news")] == ["done"] * 3
     assert site.hits("/3.html") == 1
+    assert len((project.root / "new.jsonl").read_text().splitlines()) == 4
 
 
 def test_the_most_overdue_sources_go_first(world):

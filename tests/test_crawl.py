@@ -203,3 +203,30 @@ def test_many_sources_are_served_by_workers_that_start_early(project, site):
 @pytest.mark.parametrize("program", ["scrapy", "feedscrape"])
 def test_help_names_the_program_that_was_run(project, program):
     assert f"  {program} extract URL" in project.run("extract", "--help", program=program).stdout
+
+
+@pytest.mark.parametrize("program", ["scrapy", "feedscrape"])
+def test_a_pipeline_of_your_own_gets_each_item_with_its_full_text(project, site, program):
+    project.write("news", f"url: {publish(site, 2, 1)}\nfulltext: true")
+    (project.root / "scrapy.cfg").write_text("[settings]\ndefault = mine\n")
+    (project.root / "mine.py").write_text(
+        "from feedscrape.settings import *\n"
+        "ITEM_PIPELINES = {'mine.Telling': 50}\n"
+        "class Telling:\n"
+        "    def process_item(self, item):\n"
+        "        print('got', 'Full text' in item['content'])\n"
+        "        return item\n"
+    )
+    assert project.crawl(program=program).stdout.count("got True") == 2
+
+
+@pytest.mark.parametrize("target", ["scrapy.cfg/new.jsonl", "records:jsonl"])
+def test_an_export_that_cannot_be_written_stops_the_run_while_its_items_are_still_new(project, site, target):
+    project.write("news", f"url: {publish(site, 2, 1)}")
+    assert "Cannot write" in project.crawl("-O", target, status=2).stderr
+    project.crawl("-O", "later/new.jsonl")
+    assert len((project.root / "later" / "new.jsonl").read_text().splitlines()) == 2
+
+
+def test_an_unknown_log_level_is_named(project):
+    assert "LOUD" in project.crawl("-L", "LOUD", status=2).stderr

@@ -29,7 +29,12 @@ def main() -> None:
     elif sys.argv[1:] == ["--version"]:
         print(f"feedscrape {__version__}")
     else:
-        from scrapy.cmdline import execute
+        from pathlib import Path
 
+        from scrapy.cmdline import execute
+        from scrapy.utils.conf import closest_scrapy_cfg, init_env
+
+        if (cfg := closest_scrapy_cfg()) and Path(cfg).with_name("records").is_dir():
+            init_env()  # the project may name settings of its own
         os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "feedscrape.settings")
         execute()

@@ -48,6 +48,11 @@ class Base(scrapy.commands.ScrapyCommand):
         if parser.usage and parser.prog == "feedscrape":
             parser.usage = parser.usage.replace("scrapy", parser.prog, 1)
 
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        if opts.loglevel and opts.loglevel not in logging.getLevelNamesMapping():
+            raise UsageError(f"unknown log level {opts.loglevel}; use DEBUG, INFO, WARNING or ERROR")
+        super().process_options(args, opts)
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         # Scrapy hands on the options that it does not know as if they were arguments.
         if unknown := [arg for arg in args if arg.startswith("-")]:

@@ -1,11 +1,15 @@
 import argparse
+import os
+import re
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import scrapy.commands
+from w3lib.url import file_uri_to_path
 
 from feedscrape.cli import base
 from feedscrape.project import Fatal
@@ -48,6 +52,9 @@ class Command(base.Base, scrapy.commands.BaseRunSpiderCommand):
             raise Fatal(f"Unknown argument -a {unknown[0]}; the arguments are {', '.join(_ARGUMENTS)}.")
         catalog, only = self.catalog, self.known_names(given.get("only", "").split(","))
         shard, deadline = Shard.parse(given.get("shard", "1/1")), _seconds(given.get("deadline"))
+        exports = self.settings.getdict("FEEDS") if self.settings else {}
+        for address in exports:
+            _check_writable(str(address))
         try:
             with open_run(self.project, shard) as run:
                 run.workers = workers
@@ -56,8 +63,7 @@ class Command(base.Base, scrapy.commands.BaseRunSpiderCommand):
         except Overlap as overlap:
             say(str(overlap))
             return 0
-        items_to_stdout = self.settings is not None and "stdout:" in self.settings.getdict("FEEDS")
-        outcome.show(warn if items_to_stdout else say)
+        outcome.show(warn if "stdout:" in exports else say)
         return int(outcome.failed)
 
     async def _perform(self, job: "Job", spider: "FeedsSpider") -> "Outcome":
@@ -66,7 +72,7 @@ class Command(base.Base, scrapy.commands.BaseRunSpiderCommand):
                 await spider.process(_exported(track, item))
 
         settings = spider.settings
-        wanted = settings.getdict("FEEDS") or len(settings.getdict("ITEM_PIPELINES")) > 2
+        wanted = settings.getdict("FEEDS") or settings.getdict("ITEM_PIPELINES")
         return await job.perform(spider.process_due, hand_on if wanted else None)
 
 
@@ -77,6 +83,15 @@ def _seconds(deadline: str | None) -> float | None:
         return None if deadline is None else duration(deadline).total_seconds()
     except ValueError as error:
         raise Fatal(f"-a deadline: {error}") from None
+
+
+def _check_writable(address: str) -> None:
+    """Scrapy opens an `-O` file only at the first item, which is then no longer new."""
+    if address.startswith("file:") or not re.match(r"[a-z0-9]+:", address):
+        path = Path(file_uri_to_path(address) if address.startswith("file:") else address).absolute()
+        nearest = next(place for place in (path, *path.parents) if os.path.exists(place))  # noqa: PTH110 (never raises)
+        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+            raise Fatal(f"Cannot write {address}: {nearest} is in the way, or is read-only.")
 
 
 def _exported(track: "Track", item: "Item") -> dict[str, Any]:

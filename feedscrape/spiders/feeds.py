@@ -27,6 +27,7 @@ class FeedsSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         self.task = asyncio.create_task(self._work())
+        self._keep_pipelines_open(self.task)
         try:
             await asyncio.wait([self.task])
         except asyncio.CancelledError:  # Ctrl-C or SIGTERM
@@ -35,9 +36,16 @@ class FeedsSpider(Spider):
         return
         yield
 
-    async def closed(self, reason: str) -> None:
-        if self.task:
-            await asyncio.wait([self.task])
+    def _keep_pipelines_open(self, work: asyncio.Task[Any]) -> None:
+        """Count the work as an item in progress, or a signal would close `-O` and the pipelines before it publishes."""
+        scraper: Any = self.crawler.engine.scraper
+
+        def release(_: object) -> None:
+            scraper.slot.itemproc_size -= 1
+            scraper._check_if_closing()
+
+        scraper.slot.itemproc_size += 1
+        work.add_done_callback(release)
 
     async def _work(self) -> Any:
         from feedscrape.fetching.fetcher import Fetcher
