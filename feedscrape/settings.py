@@ -7,11 +7,11 @@ from feedscrape.fetching.settings import *  # noqa: F403
 BOT_NAME = "feedscrape"
 SPIDER_MODULES = ["feedscrape.spiders.feeds"]
 COMMANDS_MODULE = "feedscrape.commands"
-# Pipelines of your own in ITEM_PIPELINES come after these, and get only published items.
 ITEM_PIPELINES_BASE = {
     "feedscrape.pipelines.fulltext.FullTextPipeline": -2,
     "feedscrape.pipelines.storing.StoringPipeline": -1,
 }
+ITEM_PIPELINES: dict[str, int] = {}  # your own; they come after those, and get only published items
 
 # No telnet console or remote control, and nothing imported that a run does not use. FeedExporter serves -O.
 EXTENSIONS_BASE = {"scrapy.extensions.feedexport.FeedExporter": 0}
