@@ -230,3 +230,11 @@ def test_an_export_that_cannot_be_written_stops_the_run_while_its_items_are_stil
 
 def test_an_unknown_log_level_is_named(project):
     assert "LOUD" in project.crawl("-L", "LOUD", status=2).stderr
+
+
+@pytest.mark.parametrize("module", ["shop", "shop_that_is_not_installed.settings"])
+def test_another_scrapy_projects_settings_are_left_alone(project, site, module):
+    project.write("news", f"url: {publish(site, 1)}")
+    (project.root / "scrapy.cfg").write_text(f"[settings]\ndefault = {module}\n")
+    (project.root / "shop.py").write_text("raise SystemExit('these are not to be loaded')\n")
+    assert "1 new item" in project.crawl(program="feedscrape").stdout

@@ -29,12 +29,26 @@ def main() -> None:
     elif sys.argv[1:] == ["--version"]:
         print(f"feedscrape {__version__}")
     else:
-        from pathlib import Path
-
         from scrapy.cmdline import execute
-        from scrapy.utils.conf import closest_scrapy_cfg, init_env
 
-        if (cfg := closest_scrapy_cfg()) and Path(cfg).with_name("records").is_dir():
-            init_env()  # the project may name settings of its own
-        os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "feedscrape.settings")
+        if "SCRAPY_SETTINGS_MODULE" not in os.environ:
+            os.environ["SCRAPY_SETTINGS_MODULE"] = _own_settings() or "feedscrape.settings"
         execute()
+
+
+def _own_settings() -> str | None:
+    """The module that the project's `scrapy.cfg` names, unless that belongs to another Scrapy project."""
+    from importlib.util import find_spec
+    from pathlib import Path
+
+    from scrapy.utils.conf import closest_scrapy_cfg, init_env
+
+    if not ((cfg := closest_scrapy_cfg()) and Path(cfg).with_name("records").is_dir()):
+        return None
+    init_env()
+    name = os.environ.get("SCRAPY_SETTINGS_MODULE")
+    try:
+        spec = find_spec(name) if name else None
+    except ModuleNotFoundError:
+        return None
+    return name if spec and spec.origin and b"feedscrape" in Path(spec.origin).read_bytes() else None
