@@ -92,9 +92,12 @@ class _Connection(http11._TrackedHTTP11ClientProtocol):
         self._header_bytes = 0
         return super().request(request)
 
+    def _awaits_headers(self) -> bool:
+        return self._parser is not None and self._parser.state in (STATUS, HEADER)
+
     def dataReceived(self, data: bytes) -> None:
         receive: Callable[[bytes], None] = super().dataReceived
-        if self._parser is None or self._parser.state not in (STATUS, HEADER):
+        if not self._awaits_headers():
             receive(data)
             return
         # For each line that it reads, Twisted copies all that follows, so it gets the headers by themselves.
@@ -105,6 +108,8 @@ class _Connection(http11._TrackedHTTP11ClientProtocol):
             self._giveUp(Failure(ValueError("too many headers")))  # type: ignore[no-untyped-call]
             return
         receive(data[:size])
+        if self._awaits_headers():  # those were an interim answer's
+            self._header_bytes += len(data) - size
         if size < len(data) and self._parser is not None:
             receive(data[size:])
 

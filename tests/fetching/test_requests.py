@@ -8,6 +8,7 @@ import pytest
 import trustme
 
 from feedscrape import limits
+from feedscrape.fetching.wants import FetchError
 from tests.fetching.driver import PUBLIC, driver, want
 from tests.server import Raw, Reply, Tunnel, redirect
 
@@ -257,3 +258,9 @@ def test_an_answer_may_arrive_in_any_two_pieces(fetch, site, cut):
     answer = OK + b"Content-Length: 9\r\n\r\n\r\n\r\nfirst"
     site.pages["/a"] = Raw([answer[:cut], answer[cut:]], pause=0.02)
     assert fetch(want(site.url("/a"), http=FREE)).body == b"\r\n\r\nfirst"
+
+
+def test_interim_answers_count_towards_the_limit_on_headers(fetch, site):
+    hint = b"HTTP/1.1 103 Early Hints\r\nLink: " + b"x" * 1000 + b"\r\n\r\n"
+    site.pages["/a"] = Raw([*[hint * 100] * 12, OK + b"Content-Length: 4\r\n\r\ntext"], pause=0.02)
+    assert isinstance(fetch(want(site.url("/a"), http=FREE)), FetchError)
