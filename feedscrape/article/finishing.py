@@ -1,5 +1,6 @@
 """The last touches to an article's content, whether a rule or the model chose it."""
 
+from functools import cache
 from itertools import islice
 
 from lxml import etree
@@ -12,7 +13,6 @@ _NEVER_SHOWN = ("script", "style", "template", "noscript", "link", "meta", "titl
 _MEDIA = ("img", "iframe", "video", "audio", "embed", "object", "math", "svg")
 # As the outermost tag, these would be stray markup or the frame of a page.
 _NO_CONTAINERS = frozenset({"html", "body", "td", "th", "li", "dd", "form", "main", "header", "footer", "aside"})
-_TARGETS = etree.XPath(".//@id | .//a/@name", smart_strings=False)
 _HEADINGS_TRIED = 3  # the headline may follow a kicker, but a later heading that repeats it is the author's
 
 
@@ -43,14 +43,14 @@ def _drop_headline(content: Element, title: str) -> None:
 
 
 def _resolve_addresses(content: Element, base: str) -> None:
-    targets: set[str] = set()
+    @cache
+    def targets() -> set[str]:
+        return set(content.xpath(".//@id | .//a/@name", smart_strings=False))
 
     def resolve(tag: str, address: str) -> str | None:
-        if tag == "a" and address.startswith("#") and address != "#":
-            if not targets:
-                targets.update([""], _TARGETS(content))
-            if address[1:] in targets:  # a link to a footnote stays within the article
-                return address
+        # A link to a footnote stays within the article.
+        if tag == "a" and address.startswith("#") and address != "#" and address[1:] in targets():
+            return address
         return resolved(address, base)
 
     rewrite_addresses(content, resolve)

@@ -87,11 +87,14 @@ def _seconds(deadline: str | None) -> float | None:
 
 def _check_writable(address: str) -> None:
     """Scrapy opens an `-O` file only at the first item, which is then no longer new."""
-    if address.startswith("file:") or not re.match(r"[a-z0-9]+:", address):
-        path = Path(file_uri_to_path(address) if address.startswith("file:") else address).absolute()
-        nearest = next(place for place in (path, *path.parents) if os.path.exists(place))  # noqa: PTH110 (never raises)
-        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-            raise Fatal(f"Cannot write {address}: {nearest} is in the way, or is read-only.")
+    is_uri = address.startswith("file:")
+    if not is_uri and re.match(r"[a-z0-9]+:", address):
+        return  # standard output, or a remote store
+    path = Path(file_uri_to_path(address) if is_uri else address).absolute()
+    nearest = next(place for place in (path, *path.parents) if os.path.exists(place))  # noqa: PTH110 (never raises)
+    in_the_way = nearest.is_dir() if nearest == path else not nearest.is_dir()
+    if in_the_way or not os.access(nearest, os.W_OK):
+        raise Fatal(f"Cannot write {address}: {nearest} is in the way, or is read-only.")
 
 
 def _exported(track: "Track", item: "Item") -> dict[str, Any]:

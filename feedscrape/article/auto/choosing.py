@@ -93,8 +93,9 @@ def _is_plain(survey: Survey, chosen: Flags, homes: Flags) -> Flags:
 def _lone_sentences(survey: Survey, chosen: Flags, plausible: Flags) -> Flags:
     """A paragraph that ends as a sentence does, between two chosen ones, is the author's unless it is mostly a link."""
     found = np.zeros(len(chosen), bool)
-    for block in (flagged((plausible & ~chosen)[1:-1] & chosen[:-2] & chosen[2:]) + 1).tolist():
-        is_among = survey.boxed("p")[block] and len(set(survey.container[block - 1 : block + 2])) == 1
+    left_out = plausible & ~chosen & survey.boxed("p")
+    for block in (flagged(left_out[1:-1] & chosen[:-2] & chosen[2:]) + 1).tolist():
+        is_among = len(set(survey.container[block - 1 : block + 2])) == 1
         if is_among and survey.linked[block] < _LINKED_SENTENCE * survey.size[block]:
             found[block] = survey.page.text(block).endswith((".", "。"))
     return found

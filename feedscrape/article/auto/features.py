@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from feedscrape.article.auto.columns import WINDOWS, Column, around, group_totals, neighbours, table
 from feedscrape.article.auto.forest import Table
-from feedscrape.article.auto.outline import Ints, flagged, running_total, tag_bits, with_ancestors
+from feedscrape.article.auto.outline import Ints, running_total, tag_bits, with_ancestors
 from feedscrape.article.auto.survey import Survey
 
 _GENERATIONS = 4  # of ancestors, counting only those that add text
@@ -83,9 +83,7 @@ def _word_features(survey: Survey, odds: Odds) -> list[Column]:
 def _markup_features(survey: Survey) -> list[Column]:
     """The tags around and within the block, and the pictures and tags between it and its neighbours."""
     page, box = survey.page, survey.box
-    written = flagged(page.size)  # most steps have no text
-    size, starts = page.size[written], written.searchsorted(page.first)
-    emphasized = np.add.reduceat(size * np.sign(page.lineage[written] & _EMPHASIS_BITS), starts, axis=1)
+    emphasized = page.size * np.sign(page.lineage & _EMPHASIS_BITS)
     pictures = page.enter[page.tagged("img iframe video")].searchsorted(page.first, "right")
     pictures_before, pictures_after = neighbours(pictures)
     return [
@@ -94,7 +92,7 @@ def _markup_features(survey: Survey) -> list[Column]:
         page.tag[page.owner],
         page.depth[page.owner] - page.depth[box],
         (page.opening & _REGION_BITS).astype(bool),
-        emphasized / np.add.reduceat(size, starts),
+        page.by_block(emphasized) / page.by_block(page.size),
         pictures - pictures_before,
         pictures_after - pictures,
         page.first - neighbours(page.last)[0],

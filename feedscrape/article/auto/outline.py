@@ -163,7 +163,7 @@ def flagged(flags: Flags | Ints) -> Ints:
 
 
 def some(flags: Flags) -> bool:
-    """`flags.any()`, in a third of the time."""
+    """`flags.any()`, which on a page's short arrays takes several times as long."""
     return 1 in flags.tobytes()
 
 
