@@ -1,37 +1,56 @@
-"""Emptying a page's scripts, styles, drawings, menus and footer before it is parsed.
+"""Taking a page's scripts, styles, drawings, menus and footer out before it is parsed.
 
-They are over half of a typical page, and automatic extraction reads none of them. This is no tokenizer: a tag's name
-may stand in an attribute or a title, so whatever is in doubt is left as it is, for the parser.
+They are over half of a typical page, and automatic extraction reads none of them. One pattern finds them all, since
+Python would spend more on each small one than the parser does. It is no tokenizer: a tag's name may stand in an
+attribute, and an end tag may be missing, so whatever is in doubt is left as it is, for the parser.
 """
 
 import re
 
-_START = re.compile(r"<(?:(script|style|svg|nav|footer)(?=[\s>])[^<>]*|!(?=--))")
-_NEEDED = "h1|article|main|script[^<>]*ld.json"
-# If the first of these is not the element's end tag, its start tag was only text, or it is nested or never closed.
-_NEXT_TAG = {name: re.compile(f"</?(?i:{name})") for name in ("script", "style")}
-_NEXT_TAG |= {name: re.compile(f"<(?i:/?{name}|{_NEEDED})") for name in ("svg", "nav", "footer")}
-_NOT_THE_END = re.compile("<(?i:footer|/article|/main|/blockquote|/figure)")
-_SHORTEST = 300  # characters of content; less is not worth it, and may be markup that a title quotes
-_SHORTEST_FOOTER = 2000  # characters; a shorter one may be a post's, with its byline
+_SMALLEST_PAGE = 20_000  # characters; a smaller one may be a challenge that only its scripts give away
+_SHORTEST_FOOTER = 1500  # characters; a shorter one may be a post's, with its byline
+_NEEDED = "h1|article|main|H1|ARTICLE|MAIN|script[^<>]*ld.json"
+
+
+def _up_to(tags: str) -> str:
+    """A pattern for all that precedes the first of these tags. `*+` on a group is faulty before Python 3.11.5."""
+    return f"[^<]*+(?>(?:<(?!{tags})[^<]*+)*)"
+
+
+def _rest_of(name: str, *, holds_tags: bool = False) -> str:
+    """If the next tag of an element's name is not its end tag, it is nested or never closed, or was only text."""
+    stops = f"/{name}|{name}|/{name.upper()}|{name.upper()}|{_NEEDED}" if holds_tags else f"/?(?i:{name})"
+    return rf"(?=[\s>]){_up_to(stops)}</{name}>"
+
+
+_UNREAD = (
+    rf"script(?![^<>]*ld\+json)(?![^<>]*math/tex){_rest_of('script')}",
+    f"style{_rest_of('style')}",
+    *(name + _rest_of(name, holds_tags=True) for name in ("svg", "nav", "select")),
+    "link (?![^<>]*substack)[^<>]*href=[^<>]*+>",  # that one tells the platform
+)
+# What these hold is text, whatever it looks like.
+_VERBATIM = (
+    "!--[^-]*+(?>(?:-(?!->)[^-]*+)*)",
+    f"script{_up_to('/script')}",
+    f"title{_rest_of('title')}",
+    'meta [^<>]*+<[^"]*+',
+)
+_PARTS = re.compile(f"<(?=[!lmnst])(?:{'|'.join(_UNREAD)}|({'|'.join(_VERBATIM)}))")
+_FOOTER = re.compile(f"<footer{_rest_of('footer', holds_tags=True)}")
+_NOT_THE_END = re.compile("</(?i:article|main|blockquote|figure)")
 
 
 def trimmed(html: str) -> str:
-    parts: list[str] = []
-    kept_from = position = 0
-    while start := _START.search(html, position):
-        name, inside = start[1], start.end()
-        following = _NEXT_TAG[name].search(html, inside) if name else None
-        position = html.find(f"</{name}>" if name else "-->", following.start() if following else inside)
-        if position < 0:
-            break
-        if following and following.start() == position >= inside + _SHORTEST and _is_unread(start, position):
-            parts += html[kept_from : start.start()], f"<{name}>"
-            kept_from = position
-    return "".join([*parts, html[kept_from:]])
+    if len(html) < _SMALLEST_PAGE:
+        return html
+    parts = _PARTS.split(html)
+    parts[1::2] = [f"<{verbatim}" if verbatim else "" for verbatim in parts[1::2]]
+    return _without_footer("".join(parts))
 
 
-def _is_unread(start: re.Match[str], end: int) -> bool:
-    if start[1] == "footer":
-        return end - start.end() >= _SHORTEST_FOOTER and not _NOT_THE_END.search(start.string, end)
-    return "ld+json" not in start[0] and "math/tex" not in start[0]
+def _without_footer(html: str) -> str:
+    footer = _FOOTER.match(html, html.rfind("<footer"))
+    if not footer or len(footer[0]) < _SHORTEST_FOOTER or _NOT_THE_END.search(html, footer.end()):
+        return html
+    return html[: footer.start()] + html[footer.end() :]
