@@ -150,6 +150,14 @@ def test_an_article_that_exists_only_in_json_ld_is_found(body, shell):
     assert article.text.split("\n") == list(PARAGRAPHS)
 
 
+def test_a_how_to_that_exists_only_in_json_ld_is_found():
+    section = {"@type": "HowToSection", "itemListElement": [{"@type": "HowToStep", "text": PARAGRAPHS[3]}]}
+    steps = [PARAGRAPHS[1], {"@type": "HowToStep", "text": PARAGRAPHS[2]}, section]
+    data = json.dumps({"@type": "HowTo", "name": TITLE, "description": PARAGRAPHS[0], "step": steps})
+    html = f'<script type="application/ld+json">{data}</script><body><p>Please update your browser.</p>'
+    assert extract_article(html, URL).text.split("\n") == list(PARAGRAPHS)
+
+
 def test_an_article_that_exists_only_in_noscript_is_found():
     html = f'<div id="app"></div><noscript><h1>{TITLE}</h1><img src="a.jpg">{paragraphs(PARAGRAPHS)}</noscript>'
     assert extract_article(f"<body>{html}", URL).text.split("\n") == list(PARAGRAPHS)

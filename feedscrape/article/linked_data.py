@@ -12,6 +12,7 @@ Thing = dict[str, Any]
 _START = re.compile(r"\{|(?<!CDATA)\[(?=\s*\{)")
 _DECODER = json.JSONDecoder(strict=False)
 _NESTING = ("@graph", "mainEntity", "mainEntityOfPage")
+_DEEPEST_STEP = 2  # a section holds steps, and a step holds directions
 _ARTICLE_ENDINGS = ("Article", "Posting", "Report", "Review", "Recipe", "HowTo", "Question", "Episode")
 
 
@@ -43,6 +44,22 @@ def text_of(thing: Thing, key: str) -> str:
     if isinstance(value, dict):
         value = value.get("@value")
     return value if isinstance(value, str) else ""
+
+
+def body_of(thing: Thing) -> str:
+    """An article's whole text, as HTML or as lines. A how-to's is its introduction and its steps."""
+    if text := text_of(thing, "articleBody"):
+        return text
+    steps = [part for step in as_list(thing.get("step")) for part in _directions(step) if part]
+    return "\n".join([text_of(thing, "description"), *steps]) if steps else ""
+
+
+def _directions(step: Any, depth: int = 0) -> list[str]:
+    """A step is text, or has some, or lists further steps."""
+    if not isinstance(step, dict):
+        return [step] if isinstance(step, str) else []
+    inner = as_list(step.get("itemListElement")) if depth < _DEEPEST_STEP else []
+    return [text_of(step, "text"), *(text for part in inner for text in _directions(part, depth + 1))]
 
 
 def _parse(script: str) -> list[Thing]:

@@ -26,7 +26,7 @@ class Clues:
     title: str
     headline: Element | None
     summary: str
-    body: str  # JSON-LD's `articleBody`
+    body: str  # the text as JSON-LD gives it
     description: str  # JSON-LD's, which for a product or a post is often its whole text
     image: str
     is_news: bool
@@ -46,7 +46,7 @@ def read_clues(page: Declared, url: str, hints: Hints, title: str | None, headli
         title=title or hints.title or "",
         headline=headline,
         summary=hints.summary or meta.get("og:description") or meta.get("description", ""),
-        body=next(filter(None, (linked_data.text_of(thing, "articleBody") for thing in things)), ""),
+        body=next(filter(None, map(linked_data.body_of, things)), ""),
         description=max(described, key=len, default=""),
         image=meta.get("og:image", ""),
         is_news=bool(_NEWS.search(declared)),
