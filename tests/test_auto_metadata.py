@@ -100,6 +100,17 @@ def test_co_authors_are_joined():
     assert read(page(byline=f'<div class="meta">{links}</div>')).author == "Ann Lee, Bo Chen"
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        linked({"@type": "NewsArticle", "author": {"@type": "Organization", "name": "Coast Media Group"}}),
+        '<meta name="author" content="Harbour Post">',
+    ],
+)
+def test_a_byline_overrules_a_publisher_that_is_declared_as_the_author(head):
+    assert read(page(head=head, byline='<p class="byline">By Ann Lee</p>')).author == "Ann Lee"
+
+
 def test_a_time_with_no_zone_is_in_the_sources():
     html = page(byline='<time datetime="2026-05-03T08:30">Sunday</time>')
     assert read(html, timezone="Asia/Shanghai").published.isoformat() == "2026-05-03T08:30:00+08:00"

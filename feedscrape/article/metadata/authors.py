@@ -32,10 +32,14 @@ Sighting = tuple[int, list[str], set[str]]  # a place too
 
 
 def evident_authors(evidence: Evidence) -> str | None:
-    """The people whom the page's JSON-LD names as its article's authors, if they have full names."""
-    names, traits = _linked(evidence, evidence.article)
-    are_people = names and "ld Organization" not in traits and all(map(looks_personal, names))
-    return _listed(names) if are_people and not evidence.is_site(" ".join(names)) else None
+    """The people whom the page declares as its article's authors, where what it shows would hardly overrule that."""
+    linked, traits = _linked(evidence, evidence.article)
+    tagged = _person(evidence.meta.get("author"))
+    if linked:
+        is_evident = linked == tagged or not ("ld Organization" in traits or evidence.is_site(" ".join(linked)))
+    else:
+        is_evident = len(tagged) == 1 and looks_personal(tagged[0]) and not evidence.is_site(tagged[0])
+    return _listed(linked or tagged) if is_evident else None
 
 
 def author_candidates(evidence: Evidence) -> list[Candidate[str]]:
