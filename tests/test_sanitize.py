@@ -82,7 +82,8 @@ def test_absurd_nesting_keeps_the_text_before_it():
     assert sanitize("<p>kept</p>" + "<div>" * 50_000, BASE).startswith("<p>kept</p>")
 
 
-TAGS = "a b p div pre table td li h2 img iframe object embed video source math mtext svg style script noscript xmp form"
+TAGS = "a b p div pre table tbody tr td li h2 img iframe object embed video source "
+TAGS += "math mtext svg style script noscript xmp form"
 ATTRIBUTES = ["", 'href="javascript:x()"', "src=data:text/html,x", "onerror=x()", 'href="#a"', "id=a", "src=/a"]
 ATTRIBUTES += [f"src={VIDEO}", 'srcset="a, javascript:x() 2x"', 'title="</style><img src=a onerror=x()>"']
 PIECES = (

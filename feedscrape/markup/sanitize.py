@@ -82,7 +82,8 @@ _BLANK_START = re.compile(r"(<pre(?: [^<>]*)?>)\n+")  # each parse would take aw
 # Blocks that are not published, and whose text would otherwise run into their neighbours'.
 _WRAPPERS = ("center", "fieldset", "form", "hgroup", "legend", "main", "nav")
 _RICH_WRAPPERS = ("address", "article", "aside", "details", "div", "footer", "header", "section", "summary")
-_TAG_NAME = re.compile(r"</?[a-z0-9-]+")
+# libxml2 implies no `tbody` and gives `source` an end tag, neither of which moves any other element.
+_TAG_NAME = re.compile(r"<(?!tbody><tr|/tbody></table|/source)/?[a-z0-9-]+")
 _BLANK = " \t\n\ufeff"  # nh3 drops a leading byte order mark
 _PASSES = 6  # badly nested tags settle in two or three
 
