@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from feedscrape.config.models import Format, Source
@@ -42,7 +43,8 @@ def extract(page: Page, planner: "Parcel[Planner]", hints: Hints) -> tuple[Extra
     opening = Article(title=article.title if len(article.text) > _STUB else None, text=article.text[:_STUB])
     on_topic = hints.title is not None and len(hints.title) >= _SHORTEST_TITLE and about(hints.title, opening)
     # A comic's pages may differ only in their image.
-    return extraction, digest(article.text, *_IMAGE_ADDRESS.findall(article.html)[:3]), on_topic
+    images = (image[1] for image in islice(_IMAGE_ADDRESS.finditer(article.html), 3))
+    return extraction, digest(article.text, *images), on_topic
 
 
 def render(feed: Feed, formats: Sequence[Format]) -> dict[Format, bytes]:

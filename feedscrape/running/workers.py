@@ -19,7 +19,6 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _MOST_WORKERS = 8  # one Scrapy process cannot feed more
-_EARLY = 2  # workers
 _USUAL_MODULES = tuple(
     f"feedscrape.{name}" for name in ("running.jobs", "readers.listing", "article.extraction", "article.auto.content")
 )
@@ -76,15 +75,16 @@ class Workers:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._most = min(cores, _MOST_WORKERS)
         self._workers: dict[_Worker, asyncio.Task[None]] = {}
-        self._spare: list[_Worker] = []
+        self._spare: _Worker | None = None
         self._waiting: dict[object, deque[_Job]] = {}  # by function; they take turns, so no stage falls behind
         self._held: list[tuple[_Job, bytes]] = []
         self._impatience: asyncio.TimerHandle | None = None
         self._holding: asyncio.TimerHandle | None = None
 
     def start_early(self) -> None:
-        """Let workers load their code on the cores that are idle while this process loads its own."""
-        self._spare = [_Worker(_USUAL_MODULES) for _ in range(_EARLY if self._most > 1 else 0)]
+        """Let a worker load its code on a core that is idle while this process loads its own."""
+        if self._most > 1:
+            self._spare = _Worker(_USUAL_MODULES)
 
     async def call(self, seconds: float, function: Callable[P, T], *arguments: P.args, **_: P.kwargs) -> T:
         """Raises the function's ReadError, or JobError for any other failure."""
@@ -105,8 +105,9 @@ class Workers:
             listener.cancel()
             worker.end()
         self._workers.clear()
-        while self._spare:
-            self._spare.pop().end()
+        if self._spare:
+            self._spare.end()
+            self._spare = None
 
     @property
     def _backlog(self) -> int:
@@ -124,7 +125,7 @@ class Workers:
                     worker.writer.write(part)
         if self._waiting and len(self._workers) < self._most:
             if overdue or self._spare or self._backlog >= _WORTH_A_WORKER * len(self._workers):
-                worker = self._spare.pop() if self._spare else _Worker()
+                worker, self._spare = self._spare or _Worker(), None
                 self._workers[worker] = asyncio.create_task(self._listen(worker))
             elif not self._impatience:
                 self._impatience = asyncio.get_running_loop().call_later(_PATIENCE, self._lose_patience)
