@@ -158,6 +158,46 @@ def test_a_how_to_that_exists_only_in_json_ld_is_found():
     assert extract_article(html, URL).text.split("\n") == list(PARAGRAPHS)
 
 
+STORY = (
+    *PARAGRAPHS,
+    "The route has carried islanders since 1890, and its first steamer took well over two hours. " * 2,
+)
+STORY = tuple(map(str.strip, STORY))
+OTHER = ("The school's sailing team won the regional cup on Saturday, after three races in a rising wind.",) * 12
+
+
+def scripted(*stories, shell='<div id="app"></div>', wrap=lambda data: f"window.state = {data}"):
+    data = json.dumps({"posts": [{"id": 1, "body": paragraphs(story)} for story in stories]}).replace("<", "\\u003c")
+    return f"<title>{TITLE}</title><body>{shell}<script>{wrap(data)}</script>"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        scripted(STORY),
+        scripted(STORY, shell="<p>Loading…</p>"),
+        scripted(STORY, STORY, OTHER[:3]),
+        scripted(STORY, wrap=lambda data: f"state = JSON.parse({json.dumps(data)})"),
+    ],
+)
+def test_an_article_that_exists_only_in_a_scripts_data_is_found(html):
+    assert extract_article(html, URL).text.split("\n") == list(STORY)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        scripted(OTHER),
+        scripted(STORY, OTHER[:9]),
+        scripted(STORY, shell="<article><p>The first crossing is today!</p></article>"),
+    ],
+)
+def test_a_scripts_data_is_not_used_where_it_may_be_another_article(html):
+    text = extract_article(html, URL).text
+    assert STORY[0] not in text
+    assert OTHER[0] not in text
+
+
 def test_an_article_that_exists_only_in_noscript_is_found():
     html = f'<div id="app"></div><noscript><h1>{TITLE}</h1><img src="a.jpg">{paragraphs(PARAGRAPHS)}</noscript>'
     assert extract_article(f"<body>{html}", URL).text.split("\n") == list(PARAGRAPHS)
@@ -171,7 +211,7 @@ def test_a_short_sentence_between_two_paragraphs_is_kept():
 def found_text(html, hints, title=TITLE):
     root = parse_html(html)
     clues = read_clues(read_declared(root), URL, hints, title, None)
-    return finish(find_content(root, clues, hints, repair_media), URL, title)[1]
+    return finish(find_content(root, html, clues, hints, repair_media), URL, title)[1]
 
 
 def test_the_headline_is_left_out_when_the_title_differs_from_it():

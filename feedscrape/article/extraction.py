@@ -115,7 +115,7 @@ def _extract(html: str, url: str, plan: Plan, hints: Hints) -> tuple[Extraction,
         from feedscrape.article.auto.content import find_content  # numpy and the model
 
         clues = read_clues(standing or read_declared(root), url, hints, article.title, headline)
-        return find_content(root, clues, hints, repair)
+        return find_content(root, html, clues, hints, repair)
 
     chooser = Chooser(tracer, root, base, article.title, None if plan.manual else detect, included, plan.manual)
     article.html, article.text = chooser.choose()

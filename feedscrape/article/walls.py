@@ -1,6 +1,7 @@
 """Telling consent walls, challenge pages and paywall stubs from articles."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from zlib import crc32
 
@@ -71,7 +72,12 @@ def block_hashes(text: str) -> list[int]:
 def about(title: str, article: Article) -> bool:
     """Whether the article plausibly belongs to an item with this title."""
     headline = article.title or ""
-    return title == headline or _mentions(title, headline) or _mentions(title, f"{headline} {article.text}")
+    return title == headline or mentions(title, headline) or mentions(title, f"{headline} {article.text}")
+
+
+def mentions(title: str, text: str) -> bool:
+    wanted = _stems(title)
+    return len(wanted & _stems(text)) >= SHARED_WORDS * len(wanted)
 
 
 def wall(root: Element, declared: Declared, article: Article, hints: Hints) -> str | None:
@@ -96,10 +102,20 @@ def is_shell(html: str, article: Article, hints: Hints) -> bool:
         return False
     if _is_on_topic(text, hints):
         return False
-    own = [line for line in text.splitlines() if not _SHELL_LINE.match(line)]
-    if text and not own:
+    lines = text.splitlines()
+    if lines and all(map(_SHELL_LINE.match, lines)):
         return True
-    return not any(map(_SENTENCE_END.search, own)) and bool(_EMPTY_MOUNT.search(html))
+    return is_frame(lines) and bool(_EMPTY_MOUNT.search(html))
+
+
+def is_frame(lines: Iterable[str]) -> bool:
+    """Whether these are a few labels, with no sentence but a copyright or loading line."""
+    length = 0
+    for line in lines:
+        length += len(line)
+        if length > _LONGEST_SHELL or (_SENTENCE_END.search(line) and not _SHELL_LINE.match(line)):
+            return False
+    return True
 
 
 def has_challenge_markup(root: Element) -> bool:
@@ -117,14 +133,9 @@ def _stems(text: str) -> set[str]:
     return {word[:_STEM] for word in words(text) if len(word) >= _SHORTEST_WORD or not word.isascii()}
 
 
-def _mentions(title: str, text: str) -> bool:
-    wanted = _stems(title)
-    return len(wanted & _stems(text)) >= SHARED_WORDS * len(wanted)
-
-
 def _is_on_topic(text: str, hints: Hints) -> bool:
     """Whether the item's title has words to go by, and the text shares them."""
-    return bool(hints.title and _stems(hints.title) and _mentions(hints.title, text))
+    return bool(hints.title and _stems(hints.title) and mentions(hints.title, text))
 
 
 def _discusses(subject: re.Pattern[str], hints: Hints) -> bool:
@@ -172,5 +183,5 @@ def _is_consent(article: Article, hints: Hints) -> bool:
         return False
     title = hints.title or article.title or ""
     if hints.title and _stems(title):
-        return not _mentions(title, text)
+        return not mentions(title, text)
     return not _COOKIES.search(title) or len(text) <= LONGEST_STUB

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from html import escape, unescape
 from itertools import islice
 
 import numpy as np
@@ -17,14 +16,13 @@ from feedscrape.article.auto.narrowing import narrow
 from feedscrape.article.auto.outline import Flags, Outline, flagged, outline, some
 from feedscrape.article.auto.pruning import prune
 from feedscrape.article.auto.survey import Survey, survey
-from feedscrape.article.walls import LONGEST_STUB, PAYWALL, SHORTEST_BLOCK, block_hash, has_challenge_markup
+from feedscrape.article.auto.unshown import declared_body, scripted_body
+from feedscrape.article.walls import LONGEST_STUB, PAYWALL, SHORTEST_BLOCK, block_hash, has_challenge_markup, is_frame
 from feedscrape.items import Hints
-from feedscrape.markup.parsing import Element, parse_fragment, part_of
+from feedscrape.markup.parsing import Element, part_of
 
 _NEVER_READ = ("script", "style", "template", "noscript", "svg", "select", "textarea", "title", "meta", "link")
 _CONTENT_TAGS = ("article", "main", "blockquote", "figure")
-_SHORTEST_DECLARED = 200  # characters; a shorter `articleBody` is a teaser
-_DECLARED_LEAD = 3  # times the text found on the page, from which the declared body is the article
 _MOST_ELEMENTS = 200_000  # no article has as many, and each costs up to 4 kB of memory
 _CONVINCING = 0.5  # probability
 _NOTICE_WITHIN = 4  # blocks after the text
@@ -33,7 +31,9 @@ _BINARY_SHARE = 0.07  # of the sample
 _UNDECODED = re.compile("[\x7f-\x9f\ufffd]")
 
 
-def find_content(root: Element, clues: Clues, hints: Hints, repair: Callable[[Element], None]) -> Element | None:
+def find_content(
+    root: Element, html: str, clues: Clues, hints: Hints, repair: Callable[[Element], None]
+) -> Element | None:
     """Cut the page down to its article and return the element that holds it; None if there is none.
 
     `repair` makes the media of what is left of the page show without scripts.
@@ -44,9 +44,9 @@ def find_content(root: Element, clues: Clues, hints: Hints, repair: Callable[[El
     repair(root)
     page = outline_page(root)
     if page is None:
-        return _declared_body(clues.body, 0)
+        return declared_body(clues)
     if not len(page.first):
-        return _without_text(page, clues)
+        return _without_text(page, html, clues)
     measured = survey(page, clues)
     template = _template_blocks(measured, hints)
     chances = model.shipped().chances(measured, template)
@@ -55,12 +55,14 @@ def find_content(root: Element, clues: Clues, hints: Hints, repair: Callable[[El
         template[:] = False
         chances = model.shipped().chances(measured, template)
     blocks = choose_blocks(measured, chances, template, is_discussion=clues.is_discussion)
-    if (body := _declared_body(clues.body, measured.size[blocks].sum())) is not None:
+    if (body := declared_body(clues, measured.size[blocks].sum())) is not None:
         return body
     _add_paywall_notice(measured, blocks)
     media = illustrate(measured, blocks, clues)
-    if not some(media.blocks) and not len(media.kept):
-        return None
+    if not len(media.kept) and is_frame(map(page.text, flagged(media.blocks))):
+        body = scripted_body(html, clues)
+        if body is not None or not some(media.blocks):
+            return body
     return prune(measured.page, media.blocks, media.kept, media.dropped)
 
 
@@ -85,12 +87,11 @@ def outline_page(root: Element) -> Outline | None:
     return None if _is_binary(page.data) else page
 
 
-def _without_text(page: Outline, clues: Clues) -> Element | None:
-    declared = _declared_body(clues.body, 0)
-    pictures = np.array(main_pictures(page, clues.image, short=True), np.intp)
-    if declared is not None or not len(pictures):
+def _without_text(page: Outline, html: str, clues: Clues) -> Element | None:
+    if (declared := declared_body(clues)) is not None:
         return declared
-    return prune(page, np.zeros(0, bool), pictures, pictures[:0])
+    pictures = np.array(main_pictures(page, clues.image, short=True), np.intp)
+    return prune(page, np.zeros(0, bool), pictures, pictures[:0]) if len(pictures) else scripted_body(html, clues)
 
 
 def _is_binary(data: bytes) -> bool:
@@ -115,14 +116,3 @@ def _add_paywall_notice(measured: Survey, blocks: Flags) -> None:
         follows = around(blocks.astype(float), _NOTICE_WITHIN)[0] > 0
         for block in flagged(follows & ~blocks).tolist():
             blocks[block] = PAYWALL.search(measured.page.text(block)) is not None
-
-
-def _declared_body(text: str, found: float) -> Element | None:
-    """The article as JSON-LD gives it, where the page itself shows little or none of it."""
-    if len(text) < max(_SHORTEST_DECLARED, _DECLARED_LEAD * found):
-        return None
-    if "&lt;/" in text:
-        text = unescape(text)
-    if "</" not in text and "<br" not in text:
-        text = "".join(f"<p>{escape(unescape(line))}</p>" for line in text.splitlines() if line.strip())
-    return parse_fragment(text)
