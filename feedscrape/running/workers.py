@@ -19,14 +19,16 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _MOST_WORKERS = 8  # one Scrapy process cannot feed more
-_USUAL_MODULES = tuple(
-    f"feedscrape.{name}" for name in ("running.jobs", "readers.listing", "article.extraction", "article.auto.content")
+_USUAL_MODULES = (
+    *("running.jobs", "readers.listing", "readers.feeds.xmlfeed", "article.extraction", "article.auto.content"),
+    *("exporters.render", "exporters.rss", "exporters.jsonfeed"),
 )
 # Jobs sent ahead to a worker, so that it never waits for this process: more while outcomes come in large batches.
 _DEPTH, _DEEPEST = 3, 12
 _WORTH_A_WORKER = 4  # waiting jobs that repay starting another
 _PATIENCE = 1.0  # seconds that any job waits before another is started all the same
 _LONGEST_HOLD = 0.5  # seconds that an outcome waits for others
+_SLOW_START = 4  # outcomes so far for each that may be held: the first must bring more work soon
 _SEND_BUFFER = 2**22  # bytes, if the system allows; the pages that fit wait there, and not here
 _ALLOCATOR = (
     "tcache_count=0",  # glibc's cache keeps freed blocks from merging, which scatters the next tree all over the heap
@@ -78,13 +80,14 @@ class Workers:
         self._spare: _Worker | None = None
         self._waiting: dict[object, deque[_Job]] = {}  # by function; they take turns, so no stage falls behind
         self._held: list[tuple[_Job, bytes]] = []
+        self._answered = 0
         self._impatience: asyncio.TimerHandle | None = None
         self._holding: asyncio.TimerHandle | None = None
 
     def start_early(self) -> None:
         """Let a worker load its code on a core that is idle while this process loads its own."""
         if self._most > 1:
-            self._spare = _Worker(_USUAL_MODULES)
+            self._spare = _Worker([f"feedscrape.{name}" for name in _USUAL_MODULES])
 
     async def call(self, seconds: float, function: Callable[P, T], *arguments: P.args, **_: P.kwargs) -> T:
         """Raises the function's ReadError, or JobError for any other failure."""
@@ -161,7 +164,8 @@ class Workers:
         """
         job.request.clear()
         self._held.append((job, reply))
-        if len(self._held) >= self._backlog:
+        self._answered += 1
+        if len(self._held) >= min(self._backlog, self._answered // _SLOW_START):
             self._release()
         elif not self._holding:
             self._holding = asyncio.get_running_loop().call_later(_LONGEST_HOLD, self._release)
