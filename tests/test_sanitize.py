@@ -48,6 +48,7 @@ def test_article_markup_is_kept(html):
         ('a <img class="wp-smiley" src="/s.png" alt="🙂">', "a 🙂"),
         ("<center>a</center><center>b</center>", "<div>a</div><div>b</div>"),
         ("a\x03 > b&#16;", "a &gt; b"),
+        ("a<img>&&#1;#1;b<img>&#</body>1;c", "a bc"),
     ],
 )
 def test_what_is_changed(html, expected):

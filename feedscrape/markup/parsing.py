@@ -57,7 +57,9 @@ def parse_html(html: str) -> Element:
     data = html.encode("utf-8", "ignore")
     if any(map(data.__contains__, _CONTROL_BYTES)):  # likewise
         data = data.translate(_FEEDS_TO_SPACES, _FORBIDDEN_BYTES)
-    data = _DOCUMENT_END.sub(b"", _FORBIDDEN_REFERENCE.sub(b"", data))
+    data, removed = _FORBIDDEN_REFERENCE.subn(b"", _DOCUMENT_END.sub(b"", data))
+    if removed:  # what stood around one may now spell another
+        data = _FORBIDDEN_REFERENCE.sub(b" ", data)
     root: Element | None = etree.fromstring(data or b" ", _PARSER)
     if root is None:
         return _PARSER.makeelement("html")
