@@ -34,7 +34,8 @@ def finish(content: Element, base: str, title: str | None) -> tuple[str, str]:
 
 def _drop_headline(content: Element, title: str) -> None:
     for heading in islice(content.iterdescendants("h1", "h2", "h3"), _HEADINGS_TRIED):
-        if same_words(" ".join(heading.itertext()), title) or same_words("".join(heading.itertext()), title):
+        pieces = list(heading.itertext())
+        if any(same_words(text, title) for text in {" ".join(pieces), "".join(pieces)}):
             for image in list(heading.iter("img")):
                 image.tail = None
                 heading.addprevious(image)

@@ -14,7 +14,10 @@ def words(text: str) -> list[str]:
 
 
 def same_words(one: str, other: str) -> bool:
-    return one == other != "" or words(one) == words(other) != []
+    if one == other:
+        return one != ""
+    first = _WORD.search(one.lower())  # most texts differ at once
+    return first is not None and first[0] in other.lower() and words(one) == words(other)
 
 
 def overlap(one: Set[str], other: Set[str]) -> float:

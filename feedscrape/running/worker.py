@@ -1,6 +1,7 @@
 """A worker process: runs pickled calls from a socket, in order, until the socket closes."""
 
 import gc
+import os
 import pickle
 import signal
 import socket
@@ -28,7 +29,7 @@ def serve(descriptor: int, preloaded: Sequence[str]) -> None:
     for module in preloaded:
         import_module(module)
     connection = socket.socket(fileno=descriptor)
-    requests = connection.makefile("rb")
+    requests = os.fdopen(descriptor, "rb", closefd=False)
     try:
         while True:
             function, arguments, seconds = pickle.load(requests)
