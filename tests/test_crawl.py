@@ -4,6 +4,8 @@ import json
 import os
 import pty
 import shutil
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -238,3 +240,31 @@ def test_another_scrapy_projects_settings_are_left_alone(project, site, module):
     (project.root / "scrapy.cfg").write_text(f"[settings]\ndefault = {module}\n")
     (project.root / "shop.py").write_text("raise SystemExit('these are not to be loaded')\n")
     assert "1 new item" in project.crawl(program="feedscrape").stdout
+    assert "another Scrapy project" in project.run("init", program="feedscrape").stdout
+
+
+def test_settings_that_build_on_ours_through_another_module_are_used(project, site):
+    project.write("news", f"url: {publish(site, 1)}")
+    (project.root / "scrapy.cfg").write_text("[settings]\ndefault = conf.live\n")
+    (project.root / "conf").mkdir()
+    (project.root / "conf" / "common.py").write_text("from feedscrape.settings import *\n")
+    (project.root / "conf" / "live.py").write_text("from .common import *\nprint('live settings')\n")
+    assert "live settings" in project.crawl(program="feedscrape").stdout
+    assert "another Scrapy project" not in project.run("init", program="feedscrape").stdout
+
+
+def test_an_unreadable_scrapy_cfg_is_named(project):
+    (project.root / "scrapy.cfg").write_text("default = feedscrape.settings\n")
+    assert "scrapy.cfg cannot be read" in project.crawl(program="feedscrape", status=2).stderr
+
+
+@pytest.mark.parametrize("module", ["scrapy.cmdline", "feedscrape.running.job"])
+def test_ctrl_c_during_start_up_ends_the_command_quietly(project, module):
+    script = (
+        "import signal, sys\n"
+        f"sys.addaudithook(lambda name, args: name == 'import' and args[0] == {module!r} and signal.raise_signal(2))\n"
+        "from feedscrape.cli import main\n"
+        "main()"
+    )
+    done = subprocess.run([sys.executable, "-c", script, "crawl", "feeds"], cwd=project.root, capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")

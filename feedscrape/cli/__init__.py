@@ -29,26 +29,22 @@ def main() -> None:
     elif sys.argv[1:] == ["--version"]:
         print(f"feedscrape {__version__}")
     else:
-        from scrapy.cmdline import execute
+        try:
+            _execute()
+        except KeyboardInterrupt:  # while Scrapy loads
+            sys.exit(130)
 
-        if "SCRAPY_SETTINGS_MODULE" not in os.environ:
-            os.environ["SCRAPY_SETTINGS_MODULE"] = _own_settings() or "feedscrape.settings"
-        execute()
 
+def _execute() -> None:
+    from scrapy.cmdline import execute
 
-def _own_settings() -> str | None:
-    """The module that the project's `scrapy.cfg` names, unless that belongs to another Scrapy project."""
-    from importlib.util import find_spec
-    from pathlib import Path
+    from feedscrape.cli.own_settings import own_settings
+    from feedscrape.project import Fatal
 
-    from scrapy.utils.conf import closest_scrapy_cfg, init_env
-
-    if not ((cfg := closest_scrapy_cfg()) and Path(cfg).with_name("records").is_dir()):
-        return None
-    init_env()
-    name = os.environ.get("SCRAPY_SETTINGS_MODULE")
-    try:
-        spec = find_spec(name) if name else None
-    except ModuleNotFoundError:
-        return None
-    return name if spec and spec.origin and b"feedscrape" in Path(spec.origin).read_bytes() else None
+    if "SCRAPY_SETTINGS_MODULE" not in os.environ:
+        try:
+            os.environ["SCRAPY_SETTINGS_MODULE"] = own_settings() or "feedscrape.settings"
+        except Fatal as error:
+            print(error, file=sys.stderr)
+            sys.exit(2)
+    execute()

@@ -70,6 +70,8 @@ class Base(scrapy.commands.ScrapyCommand):
         except Fatal as error:
             warn(str(error))
             self.exitcode = 2
+        except KeyboardInterrupt:  # a crawl that is under way handles it itself
+            self.exitcode = 130
         except BrokenPipeError:  # as from `| head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except UsageError:

@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from feedscrape.cli import base
+from feedscrape.cli.own_settings import own_settings
 from feedscrape.project import Fatal
 from feedscrape.reporting.terminal import say
 
@@ -36,9 +37,9 @@ class Command(base.Base):
             _ignore(Path(".gitignore"))
         except OSError as error:
             raise Fatal(f"Cannot write {error.filename}: {error.strerror}.") from None
-        if b"feedscrape" not in Path("scrapy.cfg").read_bytes():
-            say("scrapy.cfg belongs to another Scrapy project, so use `feedscrape crawl feeds` here.")
-        say("Next: `feedscrape add https://your.site/`, then `scrapy crawl feeds`.")
+        if not (is_ours := own_settings()):
+            say("scrapy.cfg belongs to another Scrapy project, so use `feedscrape` in place of `scrapy` here.")
+        say(f"Next: `feedscrape add https://your.site/`, then `{'scrapy' if is_ours else 'feedscrape'} crawl feeds`.")
         return 0
 
 
