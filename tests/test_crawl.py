@@ -234,10 +234,9 @@ def test_an_unknown_log_level_is_named(project):
     assert "LOUD" in project.crawl("-L", "LOUD", status=2).stderr
 
 
-@pytest.mark.parametrize("module", ["shop", "shop_that_is_not_installed.settings"])
-def test_another_scrapy_projects_settings_are_left_alone(project, site, module):
+def test_another_scrapy_projects_settings_are_left_alone(project, site):
     project.write("news", f"url: {publish(site, 1)}")
-    (project.root / "scrapy.cfg").write_text(f"[settings]\ndefault = {module}\n")
+    (project.root / "scrapy.cfg").write_text("[settings]\ndefault = shop\n")
     (project.root / "shop.py").write_text("raise SystemExit('these are not to be loaded')\n")
     assert "1 new item" in project.crawl(program="feedscrape").stdout
     assert "another Scrapy project" in project.run("init", program="feedscrape").stdout
@@ -245,17 +244,27 @@ def test_another_scrapy_projects_settings_are_left_alone(project, site, module):
 
 def test_settings_that_build_on_ours_through_another_module_are_used(project, site):
     project.write("news", f"url: {publish(site, 1)}")
-    (project.root / "scrapy.cfg").write_text("[settings]\ndefault = conf.live\n")
+    (project.root / "scrapy.cfg").write_text("[settings]\ndefault = shop\nfeeds = conf.live\n")
     (project.root / "conf").mkdir()
     (project.root / "conf" / "common.py").write_text("from feedscrape.settings import *\n")
     (project.root / "conf" / "live.py").write_text("from .common import *\nprint('live settings')\n")
-    assert "live settings" in project.crawl(program="feedscrape").stdout
-    assert "another Scrapy project" not in project.run("init", program="feedscrape").stdout
+    chosen = {"SCRAPY_PROJECT": "feeds"}
+    assert "live settings" in project.crawl(program="feedscrape", env=chosen).stdout
+    assert "another Scrapy project" not in project.run("init", program="feedscrape", env=chosen).stdout
 
 
-def test_an_unreadable_scrapy_cfg_is_named(project):
-    (project.root / "scrapy.cfg").write_text("default = feedscrape.settings\n")
-    assert "scrapy.cfg cannot be read" in project.crawl(program="feedscrape", status=2).stderr
+@pytest.mark.parametrize(
+    ("cfg", "cause"),
+    [
+        ("default = feedscrape.settings", "scrapy.cfg cannot be read"),
+        ("[settings]\ndefault = mnie.settings", "mnie.settings, which cannot be found"),
+        ("[settings]\ndefault = mine", "No module named 'absent'"),
+    ],
+)
+def test_settings_that_cannot_be_loaded_stop_the_run(project, cfg, cause):
+    (project.root / "scrapy.cfg").write_text(cfg)
+    (project.root / "mine.py").write_text("from feedscrape.settings import *\nimport absent\n")
+    assert cause in project.crawl(program="feedscrape", status=2).stderr
 
 
 @pytest.mark.parametrize("module", ["scrapy.cmdline", "feedscrape.running.job"])

@@ -36,15 +36,21 @@ def main() -> None:
 
 
 def _execute() -> None:
+    from traceback import format_exception_only, format_tb
+
     from scrapy.cmdline import execute
 
     from feedscrape.cli.own_settings import own_settings
     from feedscrape.project import Fatal
 
-    if "SCRAPY_SETTINGS_MODULE" not in os.environ:
-        try:
+    try:
+        if "SCRAPY_SETTINGS_MODULE" not in os.environ:
             os.environ["SCRAPY_SETTINGS_MODULE"] = own_settings() or "feedscrape.settings"
-        except Fatal as error:
-            print(error, file=sys.stderr)
-            sys.exit(2)
-    execute()
+        execute()
+    except Fatal as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except Exception as error:  # as from the user's settings; Python's own status, 1, means that feeds were published
+        where_and_what = [*format_tb(error.__traceback__, -1), *format_exception_only(error)]
+        print("feedscrape could not start:\n", *where_and_what, sep="", end="", file=sys.stderr)
+        sys.exit(2)

@@ -1,7 +1,9 @@
 """Whether a folder's `scrapy.cfg` names settings for feedscrape, or those of another Scrapy project."""
 
 import configparser
+import os
 import re
+from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,21 +18,32 @@ def own_settings() -> str | None:
     """The module that `scrapy.cfg` names, if it builds on ours. It is read, not run, since it may be a stranger's."""
     if not ((cfg := closest_scrapy_cfg()) and Path(cfg).with_name("records").is_dir()):
         return None
+    project = os.environ.get("SCRAPY_PROJECT", "default")
     try:
-        init_env()  # puts the project's folder on the path
+        init_env(project)  # puts the project's folder on the path
     except (configparser.Error, UnicodeDecodeError) as error:
         raise Fatal(f"{cfg} cannot be read: {error}") from None
-    name = get_config().get("settings", "default", fallback=None)
-    return name if name and _builds_on_ours(name, None, set()) else None
+    if not (name := get_config().get("settings", project, fallback=None)):
+        return None
+    if not (spec := _find(name)):
+        raise Fatal(
+            f"{cfg} names the settings module {name}, which cannot be found. "
+            "If it is another project's, set SCRAPY_SETTINGS_MODULE=feedscrape.settings."
+        )
+    return name if _builds_on_ours(spec, set()) else None
 
 
-def _builds_on_ours(name: str, package: str | None, seen: set[str]) -> bool:
+def _find(name: str, package: str | None = None) -> ModuleSpec | None:
     try:
-        spec = find_spec(name, package)
+        return find_spec(name, package)
     except ImportError:
-        return False
+        return None
+
+
+def _builds_on_ours(spec: ModuleSpec | None, seen: set[str]) -> bool:
     if not (spec and spec.origin and spec.has_location) or spec.name in seen:
         return False
     seen.add(spec.name)
     code = Path(spec.origin).read_text("utf-8-sig", "replace")
-    return "feedscrape" in code or any(_builds_on_ours(base, spec.parent, seen) for base in _TAKES_ALL_OF.findall(code))
+    bases = (_find(name, spec.parent) for name in _TAKES_ALL_OF.findall(code))
+    return "feedscrape" in code or any(_builds_on_ours(base, seen) for base in bases)
