@@ -46,6 +46,10 @@ def test_article_markup_is_kept(html):
         ('<embed src="a.pdf" title="Plan">b', f'<a href="{BASE}a.pdf">Plan</a>b'),
         ('<p><img src="/count" width="1" height="1"></p>', ""),
         ('a <img class="wp-smiley" src="/s.png" alt="🙂">', "a 🙂"),
+        (
+            '<picture><source srcset="/a.png 2x"><img></picture>',
+            '<picture><source srcset="https://h.example/a.png 2x"><img src="https://h.example/a.png"></picture>',
+        ),
         ("<center>a</center><center>b</center>", "<div>a</div><div>b</div>"),
         ("a\x03 > b&#16;", "a &gt; b"),
         ("a<img>&&#1;#1;b<img>&#</body>1;c", "a bc"),

@@ -13,7 +13,7 @@ import nh3
 from lxml import etree
 
 from feedscrape.markup.embeds import is_player, is_speck, settle_embeds
-from feedscrape.markup.links import LINK_SCHEMES, resolved, rewrite_addresses, safe_address
+from feedscrape.markup.links import LINK_SCHEMES, resolved, rewrite_addresses, safe_address, srcset_candidates
 from feedscrape.markup.parsing import (
     BLOCK_TAGS,
     Element,
@@ -203,9 +203,8 @@ def _edit_element(node: Element, *, images: bool) -> Element | None:
 def _edit_image(image: Element, *, images: bool, emoji: bool) -> Element | None:
     if emoji and (alt := image.get("alt")):  # without the page's styles it would be drawn huge
         image.tail = alt + (image.tail or "")
-    elif images and not is_speck(image) and (image.get("src") or image.get("srcset")):
-        if not image.get("src"):
-            image.set("src", image.attrib["srcset"].split()[0].rstrip(","))
+    elif images and not is_speck(image) and (source := image.get("src") or _first_alternative(image)):
+        image.set("src", source)
         return None
     # A link or a figure that held only the image goes with it.
     node = image
@@ -216,3 +215,10 @@ def _edit_image(image: Element, *, images: bool, emoji: bool) -> Element | None:
             break
         node = parent
     return node
+
+
+def _first_alternative(image: Element) -> str | None:
+    """The first address in an image's `srcset`, or else in one of its picture's."""
+    sources = (source for picture in image.iterancestors("picture") for source in picture.iter("source"))
+    srcset = next(filter(None, (node.get("srcset") for node in (image, *sources))), "")
+    return next((address for address, _ in srcset_candidates(srcset)), None)
