@@ -38,7 +38,7 @@ def problems_of(track: Track) -> list[Problem]:
         and not track.crash
         and (not state.checked_at or track.run.started - state.checked_at > _NEGLECT)
     ):
-        advice = "Allow a longer `deadline`, or look why the site is slow."
+        advice = "If runs keep ending so, allow a longer `deadline`, or look why the site is slow."
         problems.append(Problem("unread:stopped", "the run was stopped before this source was read", advice))
     problems += [*state.output_problems, *judge_silence(state)]
     shown = track.presentable
