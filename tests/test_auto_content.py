@@ -142,7 +142,7 @@ def test_a_webcomic_keeps_its_strip(strip, note):
     assert note in article.html
 
 
-@pytest.mark.parametrize("body", ["\n".join(PARAGRAPHS), paragraphs(PARAGRAPHS)])
+@pytest.mark.parametrize("body", ["\n".join(PARAGRAPHS), paragraphs(PARAGRAPHS), PARAGRAPHS])
 @pytest.mark.parametrize("shell", ['<div id="app"></div>', "<p>Loading…</p>"])
 def test_an_article_that_exists_only_in_json_ld_is_found(body, shell):
     data = json.dumps({"@type": "NewsArticle", "headline": TITLE, "articleBody": body}).replace("</", "<\\/")
@@ -151,11 +151,28 @@ def test_an_article_that_exists_only_in_json_ld_is_found(body, shell):
 
 
 def test_a_how_to_that_exists_only_in_json_ld_is_found():
-    section = {"@type": "HowToSection", "itemListElement": [{"@type": "HowToStep", "text": PARAGRAPHS[3]}]}
-    steps = [PARAGRAPHS[1], {"@type": "HowToStep", "text": PARAGRAPHS[2]}, section]
+    section = {"@type": "HowToSection", "itemListElement": [{"name": "The old ferry…", "text": PARAGRAPHS[3]}]}
+    steps = [PARAGRAPHS[1], {"@type": "HowToStep", "name": "Pay", "text": PARAGRAPHS[2]}, section]
     data = json.dumps({"@type": "HowTo", "name": TITLE, "description": PARAGRAPHS[0], "step": steps})
     html = f'<script type="application/ld+json">{data}</script><body><p>Please update your browser.</p>'
-    assert extract_article(html, URL).text.split("\n") == list(PARAGRAPHS)
+    assert extract_article(html, URL).text.split("\n") == [*PARAGRAPHS[:2], "Pay", *PARAGRAPHS[2:]]
+
+
+@pytest.mark.parametrize(
+    ("headline", "address", "is_used"),
+    [
+        ("School wins sailing cup", "https://harbour.example/sport/cup/", False),
+        ("School wins sailing cup", "https://amp.harbour.example/new-ferry?from=feed", True),
+        (TITLE, "https://harbour.example/story/1041", True),
+    ],
+)
+def test_json_ld_is_not_used_if_its_headline_and_its_address_are_another_pages(headline, address, is_used):
+    thing = {"@type": "NewsArticle", "headline": headline, "url": address, "author": "Bo Chen", "articleBody": OTHER}
+    head = f'<script type="application/ld+json">{json.dumps(thing)}</script>'
+    article = extract_article(page(head=head, body=paragraphs(PARAGRAPHS[:1])), URL)
+    assert (article.text.split("\n")[0], article.author) == (
+        (OTHER[0], "Bo Chen") if is_used else (PARAGRAPHS[0], None)
+    )
 
 
 STORY = (
@@ -189,6 +206,7 @@ def test_an_article_that_exists_only_in_a_scripts_data_is_found(html):
     [
         scripted(OTHER),
         scripted(STORY, OTHER[:9]),
+        scripted(STORY).replace(TITLE, "Island Ferry"),
         scripted(STORY, shell="<article><p>The first crossing is today!</p></article>"),
     ],
 )
@@ -203,6 +221,17 @@ def test_an_article_that_exists_only_in_noscript_is_found():
     assert extract_article(f"<body>{html}", URL).text.split("\n") == list(PARAGRAPHS)
 
 
+def test_an_anchor_that_is_left_open_is_no_link():
+    html = page(body=f'{paragraphs(PARAGRAPHS[:3])}<a name="more">{paragraphs(PARAGRAPHS[3:])}')
+    assert extract_article(html, URL).text.split("\n") == list(PARAGRAPHS)
+
+
+def test_footnotes_in_a_footer_after_the_article_are_kept():
+    html = page(body=f'{paragraphs(PARAGRAPHS[:3])}<p>{PARAGRAPHS[3]}<sup><a href="#n1">1</a></sup></p>')
+    notes = '</main><footer class="footnotes"><ol><li id="n1">Council minutes.</li></ol></footer>'
+    assert extract_article(html.replace("</main>", notes), URL).text.endswith("Council minutes.")
+
+
 def test_a_short_sentence_between_two_paragraphs_is_kept():
     html = page('<p class="aside">Write to <a href="https://port.example">me@port.example</a> today.</p>')
     assert extract_article(html, URL).text.split("\n")[2] == "Write to me@port.example today."
@@ -210,7 +239,7 @@ def test_a_short_sentence_between_two_paragraphs_is_kept():
 
 def found_text(html, hints, title=TITLE):
     root = parse_html(html)
-    clues = read_clues(read_declared(root), URL, hints, title, None)
+    clues = read_clues(read_declared(root, URL), URL, hints, title, None)
     return finish(find_content(root, html, clues, hints, repair_media), URL, title)[1]
 
 

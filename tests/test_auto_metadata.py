@@ -104,10 +104,12 @@ def test_co_authors_are_joined():
     "head",
     [
         linked({"@type": "NewsArticle", "author": {"@type": "Organization", "name": "Coast Media Group"}}),
+        *(linked({"@type": "NewsArticle", "author": {"@type": "Person", "name": name}}) for name in ("admin", "null")),
         '<meta name="author" content="Harbour Post">',
+        '<meta name="author" content="Acme Web Design Ltd">',
     ],
 )
-def test_a_byline_overrules_a_publisher_that_is_declared_as_the_author(head):
+def test_a_byline_overrules_a_publisher_or_an_account_that_is_declared_as_the_author(head):
     assert read(page(head=head, byline='<p class="byline">By Ann Lee</p>')).author == "Ann Lee"
 
 

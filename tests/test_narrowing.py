@@ -18,7 +18,7 @@ TEASERS = '<div class="more"><a href="/storm">Storm closes the coast road</a></d
 
 def narrowed(html, url=URL):
     root = parse_html(html)
-    narrow(read_clues(read_declared(root), url, Hints(), TITLE, next(root.iter("h1"), None)))
+    narrow(read_clues(read_declared(root, url), url, Hints(), TITLE, next(root.iter("h1"), None)))
     return outer_html(root)
 
 

@@ -84,7 +84,7 @@ def filter_content(html: str, source: "Source") -> str:
 
 
 def _extract(html: str, url: str, plan: Plan, hints: Hints) -> tuple[Extraction, Element, Declared]:
-    tracer, root, declared = _parse(html, plan)
+    tracer, root, declared = _parse(html, url, plan)
     base = base_of(root, url)
     reader = Reader(base, replace(date_context(root, hints), date_format=plan.date_format))
     json_ld = next((rules.json_ld for rules in tracer.sets if rules.json_ld is not None), True)
@@ -114,7 +114,7 @@ def _extract(html: str, url: str, plan: Plan, hints: Hints) -> tuple[Extraction,
     def detect(repair: Repair) -> Element | None:
         from feedscrape.article.auto.content import find_content  # numpy and the model
 
-        clues = read_clues(standing or read_declared(root), url, hints, article.title, headline)
+        clues = read_clues(standing or read_declared(root, url), url, hints, article.title, headline)
         return find_content(root, html, clues, hints, repair)
 
     chooser = Chooser(tracer, root, base, article.title, None if plan.manual else detect, included, plan.manual)
@@ -123,7 +123,7 @@ def _extract(html: str, url: str, plan: Plan, hints: Hints) -> tuple[Extraction,
     return result, root, declared
 
 
-def _parse(html: str, plan: Plan) -> tuple[Tracer, Element, Declared]:
+def _parse(html: str, url: str, plan: Plan) -> tuple[Tracer, Element, Declared]:
     tracer = Tracer(in_force(plan.sets + plan.underneath))
     if plan.headers:
         for rule, objection in plan.headers(tracer.sets).items():
@@ -135,7 +135,7 @@ def _parse(html: str, plan: Plan) -> tuple[Tracer, Element, Declared]:
     whole = plan.manual or tracer.is_specific
     tracer.source = html if whole else trimmed(html)
     root = parse_html(tracer.source)
-    declared = read_declared(root)
+    declared = read_declared(root, url)
     open_to_more = all(rules.autodetect is not False for rules in tracer.sets)
     if plan.for_platform and open_to_more and (platform := platform_of(root, declared, html)):
         _add_platform(tracer, plan.for_platform(platform))

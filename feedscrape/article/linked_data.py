@@ -40,7 +40,17 @@ def as_list(value: Any) -> list[Any]:
 
 def text_of(thing: Thing, key: str) -> str:
     """A property's first value, if that is text."""
-    value = next(iter(as_list(thing.get(key))), None)
+    return _text(next(iter(as_list(thing.get(key))), None))
+
+
+def address_of(thing: Thing) -> str:
+    """That of the page which the thing is on, if it says."""
+    page = thing.get("mainEntityOfPage")
+    stated = (text_of(thing, "url"), text_of(page, "@id") if isinstance(page, dict) else _text(page))
+    return next(filter(None, stated), "")
+
+
+def _text(value: Any) -> str:
     if isinstance(value, dict):
         value = value.get("@value")
     return value if isinstance(value, str) else ""
@@ -48,7 +58,8 @@ def text_of(thing: Thing, key: str) -> str:
 
 def body_of(thing: Thing) -> str:
     """An article's whole text, as HTML or as lines. A how-to's is its introduction and its steps."""
-    if text := text_of(thing, "articleBody"):
+    parts = as_list(thing.get("articleBody"))
+    if text := "\n".join(filter(None, map(_text, parts))):
         return text
     steps = [part for step in as_list(thing.get("step")) for part in _directions(step) if part]
     return "\n".join([text_of(thing, "description"), *steps]) if steps else ""
@@ -59,7 +70,13 @@ def _directions(step: Any, depth: int = 0) -> list[str]:
     if not isinstance(step, dict):
         return [step] if isinstance(step, str) else []
     inner = as_list(step.get("itemListElement")) if depth < _DEEPEST_STEP else []
-    return [text_of(step, "text"), *(text for part in inner for text in _directions(part, depth + 1))]
+    name, text = text_of(step, "name"), text_of(step, "text")
+    # Many sites make a step's name from its opening words.
+    return [
+        "" if text.startswith(name.rstrip(".…")) else name,
+        text,
+        *(line for part in inner for line in _directions(part, depth + 1)),
+    ]
 
 
 def _parse(script: str) -> list[Thing]:

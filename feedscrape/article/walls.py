@@ -6,7 +6,7 @@ from itertools import islice
 from zlib import crc32
 
 from feedscrape.article.declared import Declared
-from feedscrape.article.wording import words
+from feedscrape.article.wording import mentions, stems, words
 from feedscrape.items import Article, Hints
 from feedscrape.markup.parsing import Element
 
@@ -14,9 +14,6 @@ SHORTEST_BLOCK = 30  # characters; shorter lines, such as "Ingredients", recur i
 LONGEST_STUB = 1200  # characters; more than a challenge page or the free part of a paid article holds
 LONGEST_CONSENT = 6000  # characters
 REPEATED_SHARE = 0.9  # of the text; beyond this, nothing of it is the item's own
-SHARED_WORDS = 0.4  # of a title's words, found in the article that it belongs to
-_STEM = 5  # characters compared, so that inflected forms match
-_SHORTEST_WORD = 4  # characters; shorter words are mostly grammar
 
 _CHALLENGE_TITLE = re.compile(
     r"just a moment|attention required|access (?:to this page has been )?denied|are you a (?:robot|human)"
@@ -75,11 +72,6 @@ def about(title: str, article: Article) -> bool:
     return title == headline or mentions(title, headline) or mentions(title, f"{headline} {article.text}")
 
 
-def mentions(title: str, text: str) -> bool:
-    wanted = _stems(title)
-    return len(wanted & _stems(text)) >= SHARED_WORDS * len(wanted)
-
-
 def wall(root: Element, declared: Declared, article: Article, hints: Hints) -> str | None:
     """Why this page is not the article, if it is not. Being short is never the reason."""
     text = article.text
@@ -129,13 +121,9 @@ def _blocks(text: str) -> list[str]:
     return [line for line in lines if len(line) >= SHORTEST_BLOCK] or [line for line in lines if line]
 
 
-def _stems(text: str) -> set[str]:
-    return {word[:_STEM] for word in words(text) if len(word) >= _SHORTEST_WORD or not word.isascii()}
-
-
 def _is_on_topic(text: str, hints: Hints) -> bool:
     """Whether the item's title has words to go by, and the text shares them."""
-    return bool(hints.title and _stems(hints.title) and mentions(hints.title, text))
+    return bool(hints.title and stems(hints.title) and mentions(hints.title, text))
 
 
 def _discusses(subject: re.Pattern[str], hints: Hints) -> bool:
@@ -182,6 +170,6 @@ def _is_consent(article: Article, hints: Hints) -> bool:
     if 2 * asking < len(text) or not _CONSENT.search(text):
         return False
     title = hints.title or article.title or ""
-    if hints.title and _stems(title):
+    if hints.title and stems(title):
         return not mentions(title, text)
     return not _COOKIES.search(title) or len(text) <= LONGEST_STUB

@@ -57,7 +57,7 @@ def lesson_from(sample: Sample, site_pages: int) -> Lesson | None:
     root = parse_html(sample.html)
     evidence = Evidence(root, sample.html, sample.url)
     title = read_metadata(evidence, Hints()).title
-    clues = read_clues(read_declared(root), sample.url, Hints(), title, evidence.heading)
+    clues = read_clues(read_declared(root, sample.url), sample.url, Hints(), title, evidence.heading)
     repair_media(root)  # the page is not narrowed: the model is more accurate for having seen all that is no article
     page = outline_page(root)
     if page is None or not len(page.first):

@@ -77,7 +77,7 @@ def outline_page(root: Element) -> Outline | None:
         if part.tag == "svg":
             if holds_article:  # the others are stripped below
                 part.tag = "div"
-        elif not holds_article and (part.tag == "nav" or next(part.iterancestors(*_CONTENT_TAGS), None) is None):
+        elif not holds_article and (part.tag == "nav" or _is_sites_footer(part)):
             del part[:]
     etree.strip_elements(body, *_NEVER_READ, with_tail=False)
     nodes = list(islice(body.iter(), _MOST_ELEMENTS))
@@ -85,6 +85,10 @@ def outline_page(root: Element) -> Outline | None:
         return None
     page = outline(nodes)
     return None if _is_binary(page.data) else page
+
+
+def _is_sites_footer(footer: Element) -> bool:
+    return next(footer.iterancestors(*_CONTENT_TAGS), None) is None and "footnotes" not in footer.get("class", "")
 
 
 def _without_text(page: Outline, html: str, clues: Clues) -> Element | None:

@@ -211,6 +211,9 @@ def outline(nodes: list[Element]) -> Outline:
     owner = holder[first]
     while len(outgrown := flagged(leave[owner] <= last)):
         owner[outgrown] = parent[owner[outgrown]]
+    for place in flagged((tag == CODES["a"]) & (run[leave] > run[enter])).tolist():
+        if nodes[place].get("href") is None:  # an anchor that was left open, and so holds paragraphs, is no link
+            tag[place] = CODES["div"]
     begin, end, bits = begun[enter], begun[leave], _BITS[tag]
     lineage = with_ancestors(np.bitwise_or, bits, parent, doublings)[holder]
     return Outline(

@@ -7,13 +7,14 @@ from contextlib import suppress
 from html import escape, unescape
 
 from feedscrape.article.auto.clues import Clues
-from feedscrape.article.walls import mentions
+from feedscrape.article.wording import mentions, words
 from feedscrape.markup.parsing import Element, html_to_text, parse_fragment, parse_html
 
 _SHORTEST_DECLARED = 200  # characters; a shorter `articleBody` is a teaser
 _DECLARED_LEAD = 3  # times the text found on the page, from which the declared body is the article
 _SHORTEST_SCRIPTED = 1000  # characters of text; shorter passages are blurbs and notices
 _SCRIPTED_LEAD = 3  # times the other passages together; with less, it is a part of the article, or one of several
+_SHORTEST_TITLE = 3  # words; a shorter one names the site or a section, which any of its texts may mention
 _STRING = re.compile(r'"[^"\\\n]*+(?>(?:\\.[^"\\\n]*+)*)"?')
 
 
@@ -37,8 +38,8 @@ def scripted_body(html: str, clues: Clues) -> Element | None:
     others = sum(len(other) for other in passages if other not in text)
     if len(text) < max(_SHORTEST_SCRIPTED, _SCRIPTED_LEAD * others):
         return None
-    subjects = list(filter(None, (clues.title, clues.summary)))
-    return parse_fragment(passages[text]) if subjects and all(mentions(said, text) for said in subjects) else None
+    is_on_topic = mentions(clues.title, text) and mentions(clues.summary, text)
+    return parse_fragment(passages[text]) if is_on_topic and len(words(clues.title)) >= _SHORTEST_TITLE else None
 
 
 def _passages(code: str, *, nested: bool = False) -> Iterator[str]:

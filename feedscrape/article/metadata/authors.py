@@ -36,9 +36,16 @@ def evident_authors(evidence: Evidence) -> str | None:
     linked, traits = _linked(evidence, evidence.article)
     tagged = _person(evidence.meta.get("author"))
     if linked:
-        is_evident = linked == tagged or not ("ld Organization" in traits or evidence.is_site(" ".join(linked)))
+        names = " ".join(linked)
+        is_account = names.isascii() and " " not in names  # such as "admin"
+        is_evident = linked == tagged or not (is_account or "ld Organization" in traits or evidence.is_site(names))
     else:
-        is_evident = len(tagged) == 1 and looks_personal(tagged[0]) and not evidence.is_site(tagged[0])
+        is_evident = (
+            len(tagged) == 1
+            and looks_personal(tagged[0])
+            and tagged[0].count(" ") < 3
+            and not evidence.is_site(tagged[0])
+        )
     return _listed(linked or tagged) if is_evident else None
 
 

@@ -32,7 +32,7 @@ class Evidence:
         self, root: Element, source: str, url: str, declared: Declared | None = None, *, json_ld: bool = True
     ) -> None:
         self.root, self.source, self.url = root, source, url
-        declared = declared or read_declared(root)
+        declared = declared or read_declared(root, url)
         self.pairs, self.meta = declared.pairs, declared.meta
         self.things = declared.things if json_ld else []
         self.article: Thing = next((thing for thing in self.things[:1] if linked_data.rank(thing) < 2), {})

@@ -30,7 +30,7 @@ _ROLE = re.compile(
 _NO_NAME = re.compile(
     r"[!?]$|^[a-z]+\.$|^\d+\s?[ap]m|\b(?:reviews?|comments?|account|copyright|sign|log ?in|share)\b"
     r"|\b(?:^e-?mail$|phone|default|date|this|your|our)\b"
-    r"|^(?:and|und|super user|organization|unknown|topic author|author|posts?)$",
+    r"|^(?:and|und|super user|organization|unknown|null|undefined|topic author|author|posts?)$",
     re.I,
 )
 _FOOTNOTE = re.compile(r"(?<=[a-z]{2})[\d*†]{1,3}(?=,|$)")
