@@ -14,7 +14,7 @@ from feedscrape.article.declared import read_declared
 from feedscrape.article.finishing import finish
 from feedscrape.article.media import repair_media
 from feedscrape.article.walls import block_hashes
-from feedscrape.items import Hints
+from feedscrape.items import Hints, Page
 from feedscrape.markup.parsing import outer_html, parse_html
 from tests.articles import PARAGRAPHS, TITLE, URL, content, page, paragraphs
 
@@ -240,7 +240,7 @@ def test_a_short_sentence_between_two_paragraphs_is_kept():
 def found_text(html, hints, title=TITLE):
     root = parse_html(html)
     clues = read_clues(read_declared(root, URL), URL, hints, title, None)
-    return finish(find_content(root, html, clues, hints, repair_media), URL, title)[1]
+    return finish(find_content(root, Page(URL, html.encode()), clues, hints, repair_media), URL, title)[1]
 
 
 def test_the_headline_is_left_out_when_the_title_differs_from_it():

@@ -3,12 +3,16 @@
 import pytest
 
 from feedscrape import extract_article
-from feedscrape.article.trimming import trimmed
+from feedscrape.article import trimming
 from tests.articles import PARAGRAPHS, URL, page, paragraphs
 
 LONG = "filler " * 400
 PADDING = " " * 20_000  # small pages are not trimmed
 STORY = paragraphs(PARAGRAPHS)
+
+
+def trimmed(html):
+    return trimming.trimmed(html.encode()).decode()
 
 
 @pytest.mark.parametrize(

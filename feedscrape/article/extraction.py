@@ -49,7 +49,7 @@ def extract_article(html: str, url: str, rules: str | Mapping[str, Any] | None =
         from feedscrape.config.models import Fulltext
 
         plan = own_plan(Fulltext.model_validate(rules), Origins({(): ("rules", 1)}), Path.cwd())
-    extraction, _, _ = _extract(html, url, plan, Hints())
+    extraction, _, _ = _extract(Page(url, html.encode(errors="ignore"), encoding="utf-8"), plan, Hints())
     for problem in extraction.trace.problems:
         logger.warning("%s", problem.text)
     return extraction.article
@@ -57,12 +57,11 @@ def extract_article(html: str, url: str, rules: str | Mapping[str, Any] | None =
 
 def extract_page(page: Page, planner: Planner, hints: Hints) -> Extraction:
     """One page of an article, with a trace of the rules, the addresses of further pages, and why it is no article."""
-    html = decode(page)
-    extraction, root, declared = _extract(html, page.url, planner.plan(page.url), hints)
+    extraction, root, declared = _extract(page, planner.plan(page.url), hints)
     article, trace = extraction.article, extraction.trace
     extraction.blocks = block_hashes(article.text)
     extraction.failure = extraction.failure or wall(root, declared, article, hints)
-    if not extraction.failure and trace.method in (None, "auto") and is_shell(html, article, hints):
+    if not extraction.failure and trace.method in (None, "auto") and is_shell(page, article, hints):
         advice = "" if planner.source.fulltext.browser else "; try `fulltext.browser: chromium`"
         extraction.failure = f"the page has no text of its own and seems to be drawn by scripts{advice}"
     if extraction.failure:  # rules cannot be expected to match a wall
@@ -83,12 +82,12 @@ def filter_content(html: str, source: "Source") -> str:
     return inner_html(body)
 
 
-def _extract(html: str, url: str, plan: Plan, hints: Hints) -> tuple[Extraction, Element, Declared]:
-    tracer, root, declared = _parse(html, url, plan)
-    base = base_of(root, url)
+def _extract(page: Page, plan: Plan, hints: Hints) -> tuple[Extraction, Element, Declared]:
+    tracer, root, declared = _parse(page, plan)
+    base = base_of(root, url := page.url)
     reader = Reader(base, replace(date_context(root, hints), date_format=plan.date_format))
     json_ld = next((rules.json_ld for rules in tracer.sets if rules.json_ld is not None), True)
-    evidence = Evidence(root, html, url, declared, json_ld=json_ld)
+    evidence = Evidence(root, tracer.source or "", url, declared, json_ld=json_ld, page=page)
     article, headline = read_metadata(evidence, hints), evidence.heading
     del evidence  # lxml is slow to remove the elements that Python still refers to
     result = Extraction(article, tracer.trace)
@@ -115,7 +114,7 @@ def _extract(html: str, url: str, plan: Plan, hints: Hints) -> tuple[Extraction,
         from feedscrape.article.auto.content import find_content  # numpy and the model
 
         clues = read_clues(standing or read_declared(root, url), url, hints, article.title, headline)
-        return find_content(root, html, clues, hints, repair)
+        return find_content(root, page, clues, hints, repair)
 
     chooser = Chooser(tracer, root, base, article.title, None if plan.manual else detect, included, plan.manual)
     article.html, article.text = chooser.choose()
@@ -123,24 +122,30 @@ def _extract(html: str, url: str, plan: Plan, hints: Hints) -> tuple[Extraction,
     return result, root, declared
 
 
-def _parse(html: str, url: str, plan: Plan) -> tuple[Tracer, Element, Declared]:
+def _parse(page: Page, plan: Plan) -> tuple[Tracer, Element, Declared]:
     tracer = Tracer(in_force(plan.sets + plan.underneath))
     if plan.headers:
         for rule, objection in plan.headers(tracer.sets).items():
             tracer.note(rule, f"not sent: {objection}" if objection else "sent")
-    for rule in tracer.each("replace"):
-        tracer.count(rule, hits := html.count(rule.name))
-        html = html.replace(rule.name, rule.value) if hits else html
+    replacements = list(tracer.each("replace"))
+
+    def parse(body: bytes) -> Element:
+        html = decode(replace(page, body=body))
+        for rule in replacements:
+            tracer.count(rule, hits := html.count(rule.name))
+            html = html.replace(rule.name, rule.value) if hits else html
+        tracer.source = html
+        return parse_html(html)
+
     # Rules that were written for the site may select any part of the page.
     whole = plan.manual or tracer.is_specific
-    tracer.source = html if whole else trimmed(html)
-    root = parse_html(tracer.source)
-    declared = read_declared(root, url)
+    root = parse(page.body if whole else trimmed(page.body))
+    declared = read_declared(root, page.url)
     open_to_more = all(rules.autodetect is not False for rules in tracer.sets)
-    if plan.for_platform and open_to_more and (platform := platform_of(root, declared, html)):
+    if plan.for_platform and open_to_more and (platform := platform_of(root, declared, page.body)):
         _add_platform(tracer, plan.for_platform(platform))
         if tracer.is_specific and not whole:
-            root, tracer.source = parse_html(html), html
+            root = parse(page.body)
     return tracer, root, declared
 
 

@@ -1,14 +1,15 @@
-"""Taking a page's scripts, styles, drawings, menus and footer out before it is parsed.
+"""Taking a page's scripts, styles, drawings, menus and footer out before it is decoded and parsed.
 
 They are over half of a typical page, and automatic extraction reads none of them. One pattern finds them all, since
 Python would spend more on each small one than the parser does. It is no tokenizer: a tag's name may stand in an
-attribute, and an end tag may be missing, so whatever is in doubt is left as it is, for the parser.
+attribute, and an end tag may be missing, so whatever is in doubt is left as it is, for the parser. Pages
+in UTF-16 match nothing, and stay whole.
 """
 
 import re
 
-_SMALLEST_PAGE = 20_000  # characters; a smaller one may be a challenge that only its scripts give away
-_SHORTEST_FOOTER = 1500  # characters; a shorter one may be a post's, with its byline
+_SMALLEST_PAGE = 20_000  # bytes; a smaller one may be a challenge that only its scripts give away
+_SHORTEST_FOOTER = 1500  # bytes; a shorter one may be a post's, with its byline
 _NEEDED = "h1|article|main|H1|ARTICLE|MAIN|script[^<>]*ld.json"
 
 
@@ -36,21 +37,21 @@ _VERBATIM = (
     f"title{_rest_of('title')}",
     'meta [^<>]*+<[^"]*+',
 )
-_PARTS = re.compile(f"<(?=[!lmnst])(?:{'|'.join(_UNREAD)}|({'|'.join(_VERBATIM)}))")
-_FOOTER = re.compile(f"<footer{_rest_of('footer', holds_tags=True)}")
-_NOT_THE_END = re.compile("</(?i:article|main|blockquote|figure)")
+_PARTS = re.compile(f"<(?=[!lmnst])(?:{'|'.join(_UNREAD)}|({'|'.join(_VERBATIM)}))".encode())
+_FOOTER = re.compile(f"<footer{_rest_of('footer', holds_tags=True)}".encode())
+_NOT_THE_END = re.compile(b"</(?i:article|main|blockquote|figure)")
 
 
-def trimmed(html: str) -> str:
+def trimmed(html: bytes) -> bytes:
     if len(html) < _SMALLEST_PAGE:
         return html
     parts = _PARTS.split(html)
-    parts[1::2] = [f"<{verbatim}" if verbatim else "" for verbatim in parts[1::2]]
-    return _without_footer("".join(parts))
+    parts[1::2] = [b"<" + verbatim if verbatim else b"" for verbatim in parts[1::2]]
+    return _without_footer(b"".join(parts))
 
 
-def _without_footer(html: str) -> str:
-    footer = _FOOTER.match(html, html.rfind("<footer"))
+def _without_footer(html: bytes) -> bytes:
+    footer = _FOOTER.match(html, html.rfind(b"<footer"))
     if not footer or len(footer[0]) < _SHORTEST_FOOTER or _NOT_THE_END.search(html, footer.end()):
         return html
     return html[: footer.start()] + html[footer.end() :]

@@ -7,8 +7,8 @@ from zlib import crc32
 
 from feedscrape.article.declared import Declared
 from feedscrape.article.wording import mentions, stems, words
-from feedscrape.items import Article, Hints
-from feedscrape.markup.parsing import Element
+from feedscrape.items import Article, Hints, Page
+from feedscrape.markup.parsing import Element, decode
 
 SHORTEST_BLOCK = 30  # characters; shorter lines, such as "Ingredients", recur in real articles
 LONGEST_STUB = 1200  # characters; more than a challenge page or the free part of a paid article holds
@@ -87,10 +87,10 @@ def wall(root: Element, declared: Declared, article: Article, hints: Hints) -> s
     return "the page is a cookie consent wall" if _is_consent(article, hints) else None
 
 
-def is_shell(html: str, article: Article, hints: Hints) -> bool:
+def is_shell(page: Page, article: Article, hints: Hints) -> bool:
     """Whether the page is only a frame that scripts fill, and what was taken for its text is part of that frame."""
     text = article.text
-    if len(text) > _LONGEST_SHELL or _MEDIA.search(article.html) or "<script" not in html:
+    if len(text) > _LONGEST_SHELL or _MEDIA.search(article.html) or "<script" not in (html := decode(page)):
         return False
     if _is_on_topic(text, hints):
         return False

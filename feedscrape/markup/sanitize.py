@@ -101,7 +101,8 @@ def sanitize(html: str, base: str | None, *, clean: bool = False, images: bool =
         _edit(root, base, clean=clean, images=images, local=local)
         safe = _cleaner(clean, images, local).clean(edited := inner_html(root))
         # The parsed text is printable, so only a reference that libxml2 left alone could make it otherwise.
-        safe = _BLANK_START.sub(r"\1", printable(safe) if "&#" in edited else safe).strip(_BLANK)
+        safe = printable(safe) if "&#" in edited else safe
+        safe = (safe if next(root.iter("pre"), None) is None else _BLANK_START.sub(r"\1", safe)).strip(_BLANK)
         # Where both parsers built the same tree and nh3 took no element away, another pass would change nothing.
         if safe == html or (not clean and _TAG_NAME.findall(safe) == _TAG_NAME.findall(edited)):
             return safe

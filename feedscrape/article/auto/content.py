@@ -18,7 +18,7 @@ from feedscrape.article.auto.pruning import prune
 from feedscrape.article.auto.survey import Survey, survey
 from feedscrape.article.auto.unshown import declared_body, scripted_body
 from feedscrape.article.walls import LONGEST_STUB, PAYWALL, SHORTEST_BLOCK, block_hash, has_challenge_markup, is_frame
-from feedscrape.items import Hints
+from feedscrape.items import Hints, Page
 from feedscrape.markup.parsing import Element, part_of
 
 _NEVER_READ = ("script", "style", "template", "noscript", "svg", "select", "textarea", "title", "meta", "link")
@@ -32,7 +32,7 @@ _UNDECODED = re.compile("[\x7f-\x9f\ufffd]")
 
 
 def find_content(
-    root: Element, html: str, clues: Clues, hints: Hints, repair: Callable[[Element], None]
+    root: Element, source: Page, clues: Clues, hints: Hints, repair: Callable[[Element], None]
 ) -> Element | None:
     """Cut the page down to its article and return the element that holds it; None if there is none.
 
@@ -46,7 +46,7 @@ def find_content(
     if page is None:
         return declared_body(clues)
     if not len(page.first):
-        return _without_text(page, html, clues)
+        return _without_text(page, source, clues)
     measured = survey(page, clues)
     template = _template_blocks(measured, hints)
     chances = model.shipped().chances(measured, template)
@@ -60,7 +60,7 @@ def find_content(
     _add_paywall_notice(measured, blocks)
     media = illustrate(measured, blocks, clues)
     if not len(media.kept) and is_frame(map(page.text, flagged(media.blocks))):
-        body = scripted_body(html, clues)
+        body = scripted_body(source, clues)
         if body is not None or not some(media.blocks):
             return body
     return prune(measured.page, media.blocks, media.kept, media.dropped)
@@ -91,11 +91,11 @@ def _is_sites_footer(footer: Element) -> bool:
     return next(footer.iterancestors(*_CONTENT_TAGS), None) is None and "footnotes" not in footer.get("class", "")
 
 
-def _without_text(page: Outline, html: str, clues: Clues) -> Element | None:
+def _without_text(page: Outline, source: Page, clues: Clues) -> Element | None:
     if (declared := declared_body(clues)) is not None:
         return declared
     pictures = np.array(main_pictures(page, clues.image, short=True), np.intp)
-    return prune(page, np.zeros(0, bool), pictures, pictures[:0]) if len(pictures) else scripted_body(html, clues)
+    return prune(page, np.zeros(0, bool), pictures, pictures[:0]) if len(pictures) else scripted_body(source, clues)
 
 
 def _is_binary(data: bytes) -> bool:

@@ -8,7 +8,8 @@ from html import escape, unescape
 
 from feedscrape.article.auto.clues import Clues
 from feedscrape.article.wording import mentions, words
-from feedscrape.markup.parsing import Element, html_to_text, parse_fragment, parse_html
+from feedscrape.items import Page
+from feedscrape.markup.parsing import Element, decode, html_to_text, parse_fragment, parse_html
 
 _SHORTEST_DECLARED = 200  # characters; a shorter `articleBody` is a teaser
 _DECLARED_LEAD = 3  # times the text found on the page, from which the declared body is the article
@@ -30,9 +31,9 @@ def declared_body(clues: Clues, found: float = 0) -> Element | None:
     return parse_fragment(text)
 
 
-def scripted_body(html: str, clues: Clues) -> Element | None:
+def scripted_body(page: Page, clues: Clues) -> Element | None:
     """The one long passage of HTML among the strings of a page's scripts, if it speaks of the page's subject."""
-    scripts = (script.text or "" for script in parse_html(html).iter("script"))
+    scripts = (script.text or "" for script in parse_html(decode(page)).iter("script"))
     passages = {html_to_text(passage): passage for script in scripts for passage in _passages(script)}
     text = max(passages, key=len, default="")
     others = sum(len(other) for other in passages if other not in text)

@@ -10,7 +10,7 @@ from feedscrape.article.metadata.evidence import LONGEST_LINE, Evidence, line_of
 from feedscrape.article.metadata.ranking import Candidate, band
 from feedscrape.article.wording import words
 from feedscrape.markup.dates import DateContext, read_dates
-from feedscrape.markup.parsing import parse_html
+from feedscrape.markup.parsing import decode, parse_html
 
 _LINKED = ("datePublished", "dateCreated", "uploadDate", "datePosted", "dateModified")
 _META = re.compile("date|time|publish|creat|issued|modified")
@@ -146,7 +146,8 @@ def _anywhere(evidence: Evidence) -> Iterator[Statement]:
     )
     for place, text in islice((line for line in dated if "©" not in line[1]), _MOST):
         yield text, {"anywhere", *_shown_traits(evidence, place)}
-    for script in parse_html(evidence.source).iter("script") if _IN_SCRIPT.search(evidence.source) else ():
+    whole = decode(evidence.page) if evidence.page else evidence.source
+    for script in parse_html(whole).iter("script") if _IN_SCRIPT.search(whole) else ():
         if "ld+json" not in script.get("type", "") and (stated := _IN_SCRIPT.search(script.text or "")):
             yield stated[1], {"script"}
             break

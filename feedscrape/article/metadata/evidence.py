@@ -11,6 +11,7 @@ from feedscrape.article.declared import Declared, read_declared
 from feedscrape.article.linked_data import Thing
 from feedscrape.article.metadata.ranking import band
 from feedscrape.article.wording import words
+from feedscrape.items import Page
 from feedscrape.markup.addresses import host_of
 from feedscrape.markup.parsing import CLASS, Element, html_to_text, part_of, printable
 
@@ -26,12 +27,19 @@ _DISTANCES = (-60, -15, 0, 12, 30, 70, 200, 500)
 
 
 class Evidence:
-    """A *place* is an element's position in `nodes`. `source` is the page's text; `root` may lack its scripts."""
+    """A *place* is an element's position in `nodes`. `root` is `source` parsed; `page` is both before trimming."""
 
     def __init__(
-        self, root: Element, source: str, url: str, declared: Declared | None = None, *, json_ld: bool = True
+        self,
+        root: Element,
+        source: str,
+        url: str,
+        declared: Declared | None = None,
+        *,
+        json_ld: bool = True,
+        page: Page | None = None,
     ) -> None:
-        self.root, self.source, self.url = root, source, url
+        self.root, self.source, self.url, self.page = root, source, url, page
         declared = declared or read_declared(root, url)
         self.pairs, self.meta = declared.pairs, declared.meta
         self.things = declared.things if json_ld else []

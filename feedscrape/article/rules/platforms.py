@@ -11,11 +11,11 @@ _BY_META = {
 _NAMES = {name for name, _ in _BY_META}
 
 
-def platform_of(root: Element, declared: Declared, html: str) -> str | None:
+def platform_of(root: Element, declared: Declared, html: bytes) -> str | None:
     """The made-up host under which ftr-site-config files the platform's rules."""
     for name, value in declared.pairs:
         if name in _NAMES and (host := _BY_META.get((name, value.lower().partition(" ")[0].removesuffix(".com")))):
             return host
     if any("substackcdn.com" in link.get("href", "") and link.get("rel") == "stylesheet" for link in root.iter("link")):
         return "fingerprint.substack.com"
-    return "fingerprint.ippen.media" if "de.ippen-digital.story.onlineId" in html else None
+    return "fingerprint.ippen.media" if b"de.ippen-digital.story.onlineId" in html else None
