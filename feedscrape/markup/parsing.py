@@ -19,8 +19,7 @@ _FEEDS_TO_SPACES = bytes.maketrans(b"\x0b\x0c", b"  ")
 _FORBIDDEN_REFERENCE = re.compile(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?:[1-8bcefBCEF]|1[\da-fA-F]|[fF]{3}[efEF])(?![\da-fA-F]));?"
 )
-# libxml2 drops whatever follows these; browsers keep it.
-_DOCUMENT_END = re.compile(rb"</(?:html|body|HTML|BODY)\s*>")
+_DOCUMENT_END = re.compile(rb"</(?:html|body)\s*>", re.I)
 _PARSER = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False)
 
 BLOCK_TAGS = frozenset(
@@ -57,14 +56,27 @@ def parse_html(html: str) -> Element:
     data = html.encode("utf-8", "ignore")
     if any(map(data.__contains__, _CONTROL_BYTES)):  # likewise
         data = data.translate(_FEEDS_TO_SPACES, _FORBIDDEN_BYTES)
-    data, removed = _FORBIDDEN_REFERENCE.subn(b"", _DOCUMENT_END.sub(b"", data))
+    root = _tree(data)
+    if _ended_early(root):
+        root = _tree(_DOCUMENT_END.sub(b"", data))
+    _empty_head(root)
+    return root
+
+
+def _tree(data: bytes) -> Element:
+    data, removed = _FORBIDDEN_REFERENCE.subn(b"", data)
     if removed:  # what stood around one may now spell another
         data = _FORBIDDEN_REFERENCE.sub(b" ", data)
     root: Element | None = etree.fromstring(data or b" ", _PARSER)
-    if root is None:
-        return _PARSER.makeelement("html")
-    _empty_head(root)
-    return root
+    return _PARSER.makeelement("html") if root is None else root
+
+
+def _ended_early(root: Element) -> bool:
+    """Whether anything follows `</body>` or `</html>`. Browsers ignore those tags, and libxml2 does not."""
+    body = part_of(root, "body")
+    if body is not None and (body.getnext() is not None or (body.tail or "").strip()):
+        return True
+    return any(len(rest) or (rest.text or "").strip() for rest in root.itersiblings())
 
 
 def part_of(root: Element, tag: str) -> Element | None:
