@@ -71,3 +71,10 @@ def test_an_address_resolves_as_the_standard_library_has_it(base, start, rest):
 @given(st.text("aA.-:1/@?", max_size=8))
 def test_a_host_is_read_as_the_standard_library_has_it(rest):
     assert host_of(f"http://{rest}") == (urlsplit(f"http://{rest}").hostname or "").rstrip(".")
+
+
+@pytest.mark.parametrize("end", ["</body>", "</html>", "</Body ></HTML>"])
+@pytest.mark.parametrize("rest", ["two", "<p>two</p>"])
+def test_an_early_end_tag_closes_nothing(end, rest):
+    root = parse_html(f"<html><body><div><p>one</p>{end}{rest}</div></body></html>")
+    assert root.xpath("string(body/div)") == "onetwo"

@@ -4,6 +4,11 @@ import pytest
 
 from feedscrape import extract_article
 from feedscrape.article import trimming
+from feedscrape.article.extraction import extract_page
+from feedscrape.article.rules.library import RuleLibrary
+from feedscrape.article.rules.planning import Planner
+from feedscrape.config.models import Source
+from feedscrape.items import Hints, Page
 from tests.articles import PARAGRAPHS, URL, page, paragraphs
 
 LONG = "filler " * 400
@@ -76,6 +81,16 @@ def test_a_date_that_only_a_script_holds_is_found():
 def test_an_article_within_a_drawing_that_closes_too_late_is_found():
     html = f"{PADDING}<body><svg><article>{STORY}</article></svg>"
     assert extract_article(html, URL).text.split("\n") == list(PARAGRAPHS)
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "euc-jp", "iso-2022-jp", "utf-16"])
+def test_a_page_in_another_encoding_is_read_alike(encoding):
+    line = "新しいフェリーは月曜日の朝、約二百人の乗客を乗せて初めて島へ渡り、所要時間は十五分短くなりました。" * 3
+    script = '<script>say("表示能力")</script>'
+    html = page(f"{script}<p>{line}</p><nav>ソフト</nav>", head=f'<meta charset="{encoding}">{PADDING}{script}')
+    fetched = Page(URL, html.encode(encoding, "xmlcharrefreplace"))
+    article = extract_page(fetched, Planner(Source(url=URL), RuleLibrary(None, None)), Hints()).article
+    assert article.text.split("\n") == [*PARAGRAPHS[:2], line, *PARAGRAPHS[2:]]
 
 
 def test_rules_see_the_whole_page():
