@@ -248,6 +248,7 @@ def test_settings_that_build_on_ours_through_another_module_are_used(project, si
     (project.root / "conf").mkdir()
     (project.root / "conf" / "common.py").write_text("from feedscrape.settings import *\n")
     (project.root / "conf" / "live.py").write_text("from .common import *\nprint('live settings')\n")
+    assert "no such key" in project.crawl(program="feedscrape", env={"SCRAPY_PROJECT": "feds"}, status=2).stderr
     chosen = {"SCRAPY_PROJECT": "feeds"}
     assert "live settings" in project.crawl(program="feedscrape", env=chosen).stdout
     assert "another Scrapy project" not in project.run("init", program="feedscrape", env=chosen).stdout

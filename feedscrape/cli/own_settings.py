@@ -24,6 +24,8 @@ def own_settings() -> str | None:
     except (configparser.Error, UnicodeDecodeError) as error:
         raise Fatal(f"{cfg} cannot be read: {error}") from None
     if not (name := get_config().get("settings", project, fallback=None)):
+        if project != "default":
+            raise Fatal(f"SCRAPY_PROJECT is {project}, but {cfg} has no such key under [settings].")
         return None
     if not (spec := _find(name)):
         raise Fatal(
