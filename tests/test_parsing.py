@@ -36,6 +36,8 @@ def test_the_body_holds_all_that_a_browser_would_show(page):
         (Page("", "<p>café".encode("latin-1"), "text/html; charset=ISO-8859-1"), "café"),
         (Page("", '<meta charset="EUC-JP"><p>港'.encode("euc-jp"), "text/html"), "港"),
         (Page("", "<p>café".encode("cp850"), "text/html; charset=utf-8", encoding="cp850"), "café"),
+        (Page("", "<p>①".encode("cp932"), encoding="Shift_JIS"), "①"),
+        (Page("", "<p>it’s".encode("cp1252"), encoding="iso-8859-1"), "it’s"),
     ],
 )
 def test_a_page_is_decoded_as_it_is_declared_or_configured(page, text):
@@ -73,7 +75,7 @@ def test_a_host_is_read_as_the_standard_library_has_it(rest):
     assert host_of(f"http://{rest}") == (urlsplit(f"http://{rest}").hostname or "").rstrip(".")
 
 
-@pytest.mark.parametrize("end", ["</body>", "</html>", "</Body ></HTML>"])
+@pytest.mark.parametrize("end", ["</body>", "</html>", "</Body ></HTML>", "</body/>", '</html lang="en">'])
 @pytest.mark.parametrize("rest", ["two", "<p>two</p>"])
 def test_an_early_end_tag_closes_nothing(end, rest):
     root = parse_html(f"<html><body><div><p>one</p>{end}{rest}</div></body></html>")

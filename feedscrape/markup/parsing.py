@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from lxml import etree
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from feedscrape.items import Page
 
@@ -19,7 +19,7 @@ _FEEDS_TO_SPACES = bytes.maketrans(b"\x0b\x0c", b"  ")
 _FORBIDDEN_REFERENCE = re.compile(
     rb"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|[xX]0*(?:[1-8bcefBCEF]|1[\da-fA-F]|[fF]{3}[efEF])(?![\da-fA-F]));?"
 )
-_DOCUMENT_END = re.compile(rb"</(?:html|body)\s*>", re.I)
+_DOCUMENT_END = re.compile(rb"</(?:html|body)(?:[\s/][^<>]*)?>", re.I)
 _PARSER = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False)
 
 BLOCK_TAGS = frozenset(
@@ -34,7 +34,10 @@ _HEAD_TAGS = _INVISIBLE_TAGS | {"base", "link", "meta", "title"}
 
 def decode(page: Page) -> str:
     if page.encoding:
-        return page.body.decode(page.encoding, "replace").removeprefix("\ufeff")
+        # To browsers, and so to sites, a name such as Shift_JIS means a larger set than it does to Python.
+        larger = resolve_encoding(page.encoding) or ""
+        codec = larger if larger.startswith(("cp", "gb", "big5")) else page.encoding
+        return page.body.decode(codec, "replace").removeprefix("\ufeff")
     return html_to_unicode(page.content_type, page.body)[1]
 
 
