@@ -175,6 +175,27 @@ def test_json_ld_is_not_used_if_its_headline_and_its_address_are_another_pages(h
     )
 
 
+@pytest.mark.parametrize(
+    "teaser",
+    [
+        {"headline": "Old ferry leaves service on the island route", "url": "https://harbour.example/old-ferry"},
+        {"headline": "Old ferry leaves service on the island route"},
+        {"headline": "School wins sailing cup", "url": f"{URL}?id=99"},
+    ],
+)
+def test_the_pages_own_json_ld_outranks_a_teasers_that_comes_first(teaser):
+    own = {"@type": "NewsArticle", "headline": TITLE, "author": "Ann Lee"}
+    things = [{"@type": "NewsArticle", "author": "Bo Chen", "articleBody": OTHER, **teaser}, own]
+    head = f'<script type="application/ld+json">{json.dumps(things)}</script>'
+    article = extract_article(page(head=head, body=paragraphs(PARAGRAPHS[:1])), URL)
+    assert (article.text, article.author) == (PARAGRAPHS[0], "Ann Lee")
+
+
+def test_bytes_are_refused_with_the_reason():
+    with pytest.raises(TypeError, match="decode it first"):
+        extract_article(page().encode(), URL)
+
+
 STORY = (
     *PARAGRAPHS,
     "The route has carried islanders since 1890, and its first steamer took well over two hours. " * 2,

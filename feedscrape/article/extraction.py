@@ -42,6 +42,8 @@ def extract_article(html: str, url: str, rules: str | Mapping[str, Any] | None =
     `rules` is ftr-site-config text, or a mapping with the keys of a source's `fulltext` section. An invalid mapping
     raises ValueError; faulty lines and stale rules are logged.
     """
+    if not isinstance(html, str):
+        raise TypeError(f"html must be a str, not {type(html).__name__}; decode it first")
     plan = Plan()
     if isinstance(rules, str):
         plan = Plan([compile_ftr(rules, "rules", "own")])

@@ -42,11 +42,14 @@ def read_clues(page: Declared, url: str, hints: Hints, title: str | None, headli
     path = address.split("/", 3)[3:] or [""]
     genre = [2 * bool(words.search(declared)) + bool(words.search(address)) for words in _GENRES]
     described = (linked_data.text_of(thing, key) for thing in things[:10] for key in ("description", "text"))
+    headlines = [linked_data.text_of(thing, "headline") for thing in things]
+    foremost = next(filter(None, headlines), "")
+    own = (thing for thing, stated in zip(things, headlines, strict=True) if stated in ("", foremost))
     return Clues(
         title=title or hints.title or "",
         headline=headline,
         summary=hints.summary or meta.get("og:description") or meta.get("description", ""),
-        body=next(filter(None, map(linked_data.body_of, things)), ""),
+        body=next(filter(None, map(linked_data.body_of, own)), ""),
         description=max(described, key=len, default=""),
         image=meta.get("og:image", ""),
         is_news=bool(_NEWS.search(declared)),
