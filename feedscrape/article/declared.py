@@ -36,28 +36,36 @@ def read_declared(root: Element, url: str) -> Declared:
 
 def _own(things: list[Thing], root: Element, meta: dict[str, str], url: str) -> list[Thing]:
     """Without the articles of other pages, as in teasers, and with the page's own first."""
-    places = {_last_part(url), _last_part(meta.get("og:url", url))}
+    addresses = (url, meta.get("og:url", url))
     articles = [thing for thing in things if linked_data.text_of(thing, "headline")]
-    addresses = map(linked_data.address_of, articles)
-    is_abroad = [bool(address) and _last_part(address) not in places for address in addresses]
-    if len(articles) < 2 and not any(is_abroad):
+    if len(articles) < 2 and not any(_is_elsewhere(article, addresses) for article in articles):
         return things
     shown = ("".join(node.itertext()) for node in islice(root.iter("title", "h1"), _MOST_TITLES))
     titles = set(words(" ".join([meta.get("og:title", ""), *shown])))
-    fits = [_fit(thing, titles) for thing in articles]
-    best, lesser, others = max(fits), set(), set()
-    for thing, fit, abroad in zip(articles, fits, is_abroad, strict=True):
-        if fit < max(best, _SAME) if abroad else fit < _UNRELATED and best >= _SAME:
-            others.add(id(thing))
-        elif fit < best:
-            lesser.add(id(thing))
-    kept = (thing for thing in things if id(thing) not in others)
-    return sorted(kept, key=lambda thing: (linked_data.rank(thing), id(thing) in lesser))
+    fits = [_fit(thing, titles) for thing in things]
+    best = max(fit for fit in fits if fit is not None)
+    least_elsewhere = max(best, _SAME)
+    least_here = _UNRELATED if best >= _SAME else 0
+    kept = []
+    for thing, fit in zip(things, fits, strict=True):
+        if fit is None or fit >= (least_elsewhere if _is_elsewhere(thing, addresses) else least_here):
+            is_lesser = fit is not None and fit < best
+            kept.append(((linked_data.rank(thing), is_lesser), thing))
+    return [thing for _, thing in sorted(kept, key=lambda pair: pair[0])]
 
 
-def _fit(article: Thing, titles: set[str]) -> float:
-    names = (set(words(unescape(linked_data.text_of(article, key)))) for key in ("headline", "name"))
+def _fit(thing: Thing, titles: set[str]) -> float | None:
+    """The share of its headline's words, or of its name's, that the titles have. None if it has no headline."""
+    if not linked_data.text_of(thing, "headline"):
+        return None
+    names = (set(words(unescape(linked_data.text_of(thing, key)))) for key in ("headline", "name"))
     return max((len(name & titles) / len(name) for name in names if name), default=0)
+
+
+def _is_elsewhere(article: Thing, addresses: tuple[str, str]) -> bool:
+    """Whether it states an address, and that is not one of the page's."""
+    stated = linked_data.address_of(article)
+    return bool(stated) and _last_part(stated) not in map(_last_part, addresses)
 
 
 def _last_part(address: str) -> str:
