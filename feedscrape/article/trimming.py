@@ -24,18 +24,19 @@ def _rest_of(name: str, *, holds_tags: bool = False) -> str:
     return rf"(?=[\s>]){_up_to(stops)}</{name}>"
 
 
+# `[^>]*` is several times quicker than `[^<>]*`, but must follow a test that the tag ends, or it could read on and on.
 _UNREAD = (
-    rf"script(?![^<>]*ld\+json)(?![^<>]*math/tex){_rest_of('script')}",
+    rf"script(?=[^<>]*+>)(?![^>]*ld\+json)(?![^>]*math/tex){_rest_of('script')}",
     f"style{_rest_of('style')}",
     *(name + _rest_of(name, holds_tags=True) for name in ("svg", "nav", "select")),
-    "link (?![^<>]*substack)[^<>]*href=[^<>]*+>",  # that one tells the platform
+    "link (?=[^<]*>)(?![^>]*substack)[^>]*href=[^>]*+>",  # that one tells the platform
 )
 # What these hold is text, whatever it looks like.
 _VERBATIM = (
     "!--[^-]*+(?>(?:-(?!->)[^-]*+)*)",
     f"script{_up_to('/script')}",
     f"title{_rest_of('title')}",
-    'meta [^<>]*+<[^"]*+',
+    'meta (?![^<]*>)[^<]*+<[^"]*+',
 )
 _PARTS = re.compile(f"<(?=[!lmnst])(?:{'|'.join(_UNREAD)}|({'|'.join(_VERBATIM)}))".encode())
 _FOOTER = re.compile(f"<footer{_rest_of('footer', holds_tags=True)}".encode())
