@@ -14,7 +14,7 @@ from feedscrape.article.auto.content import outline_page
 from feedscrape.article.auto.context import second_table
 from feedscrape.article.auto.features import View, first_view
 from feedscrape.article.auto.forest import Forest, Table
-from feedscrape.article.auto.model import Model, doubtful
+from feedscrape.article.auto.model import Model, between
 from feedscrape.article.auto.outline import Flags, Floats
 from feedscrape.article.auto.survey import Survey, survey
 from feedscrape.article.declared import read_declared
@@ -31,6 +31,7 @@ FIRST = Recipe(trees=170, depth=6, rate=0.17, feature_share=0.2)
 SECOND = Recipe(trees=600, depth=6, rate=0.045, feature_share=0.1)
 PACK_WEIGHTS = {"news": 3.0, "mixed": 1.0, "segments": 3.0, "media": 0.5, "css-parsers": 1.0}
 INNER_FOLDS = 4
+_TAUGHT = (0.04, 0.98)  # first-pass probabilities of the rows that teach the second: more than it will be asked about
 _ROWS_PER_WEIGHT = 120  # rows drawn for each unit of weight; lighter rows are sampled, which saves most of the time
 _BLOCK_BONUS = 25  # characters; a stray "Share" bothers a reader more than its length says
 _PASSAGE_WEIGHT = 0.08  # of a page, for a block in a pack that labels only a few
@@ -89,7 +90,7 @@ def train_content(lessons: list[Lesson]) -> Model:
     return Model(
         count_odds([(lesson.site, lesson.votes) for lesson in lessons]),
         fit_rows(FIRST, lessons, tables, everything),
-        fit_rows(SECOND, lessons, seconds, list(map(doubtful, chances))),
+        fit_rows(SECOND, lessons, seconds, [between(page, _TAUGHT) for page in chances]),
     )
 
 

@@ -14,8 +14,8 @@ from feedscrape.article.auto.outline import Flags, Floats
 from feedscrape.article.auto.survey import Survey
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-_DOUBTFUL = (0.04, 0.98)  # probabilities; what is plainly navigation or plainly text is judged only once
-_CLEAR = 0.96  # `certainty`; on such a page the second pass mends as much as it spoils
+_DOUBTFUL = (0.08, 0.95)  # probabilities; what is plainly navigation or plainly text is judged only once
+_CLEAR = 0.92  # `certainty`; on such a page the second pass mends as much as it spoils
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Model:
         chances = self.first.chances(view.table)
         chances[template] = 0
         if certainty(chances, survey.size) < _CLEAR:
-            rows = doubtful(chances)
+            rows = between(chances, _DOUBTFUL)
             chances[rows] = self.second.chances(second_table(view, chances, rows))
         return chances
 
@@ -46,8 +46,8 @@ def certainty(chances: Floats, size: Floats) -> float:
     return float((2 * expected / (size[order].cumsum() + expected[-1])).max())
 
 
-def doubtful(chances: Floats) -> Flags:
-    return (chances > _DOUBTFUL[0]) & (chances < _DOUBTFUL[1])
+def between(chances: Floats, bounds: tuple[float, float]) -> Flags:
+    return (chances > bounds[0]) & (chances < bounds[1])
 
 
 @cache
