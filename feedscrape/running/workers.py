@@ -31,7 +31,7 @@ _LONGEST_HOLD = 0.5  # seconds that an outcome waits for others
 _SLOW_START = 4  # outcomes so far for each that may be held: the first must bring more work soon
 _SEND_BUFFER = 2**22  # bytes, if the system allows; the pages that fit wait there, and not here
 _ALLOCATOR = (
-    "tcache_count=0",  # glibc's cache keeps freed blocks from merging, which scatters the next tree all over the heap
+    "tcache_count=3",  # a larger cache keeps freed blocks from merging, which scatters the next tree over the heap
     *("hugetlb=1", f"top_pad={2**23}", f"mmap_threshold={2**22}"),  # a heap that grows in huge pages
 )
 _ENVIRONMENT = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{setting}" for setting in _ALLOCATOR)}

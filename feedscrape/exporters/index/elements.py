@@ -6,13 +6,15 @@ A template engine would take longer to load than a small run takes to write all 
 import re
 from datetime import UTC, date, datetime
 
-from lxml.builder import E
+from lxml.builder import E, ElementMaker
 
 from feedscrape.config.secrets import redact
 from feedscrape.markup.links import is_on_web, safe_address
 from feedscrape.markup.parsing import Element, printable
 
 Child = Element | str | None
+
+_MAKE = ElementMaker(makeelement=E("owner").makeelement)  # in one document, where `E` would make one for each element
 
 
 def shown(text: str) -> str:
@@ -24,7 +26,7 @@ def shown(text: str) -> str:
 def tag(name: str, /, *children: Child, **attributes: str | None) -> Element:
     """`tag("p.note", "text", aria_label="…")`. Children and attributes that are None are left out."""
     name, *classes = name.split(".")
-    element: Element = E(
+    element: Element = _MAKE(
         name, *[shown(each) if isinstance(each, str) else each for each in children if each is not None]
     )
     if classes:
