@@ -82,6 +82,19 @@ def test_a_corrupt_store_is_set_aside_and_the_feeds_carry_on(world, damage):
     assert feeds(world) == before
 
 
+@pytest.mark.parametrize("column", ["data", "html"])
+def test_a_garbled_item_sets_the_store_aside_and_the_next_run_restores_it(project, site, column):
+    publish(site, 1)
+    project.write("news", f"url: {site.url('/feed.xml')}\nfulltext: true")
+    project.crawl()
+    with closing(sqlite3.connect(project.root / ".feedscrape" / "state.db")) as connection, connection:
+        connection.execute(f"UPDATE items SET {column} = CAST(x'ff' AS TEXT)")
+    publish(site, 2, 1)
+    assert "set aside" in project.crawl(status=2).stderr
+    project.crawl()
+    assert ["Full text" in item["content_html"] for item in project.items("news")] == [True, True]
+
+
 @pytest.mark.parametrize("options", ["{}", "{clean: true, formats: [json, atom]}", "{max_items: 2}", "{private: true}"])
 def test_without_a_store_the_published_feeds_restore_it(world, options):
     def serve(*numbers):

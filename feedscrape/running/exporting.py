@@ -9,7 +9,6 @@ from urllib.parse import quote
 from feedscrape import limits
 from feedscrape.config.models import Format
 from feedscrape.config.secrets import combined, public_address
-from feedscrape.digests import digest
 from feedscrape.exporters.files import SUFFIXES, file_name
 from feedscrape.items import Channel, Feed, Item
 from feedscrape.reporting.health import judge_articles
@@ -31,11 +30,10 @@ async def export(track: Track, members: Sequence[Track] = ()) -> list[Item]:
     if track.run.output and state.channel:
         await _write(track, items, members)
         problems += privacy_problems(track)
-    else:
-        state.revision = digest(track.run.started.isoformat())
     with track.run.store.transaction():
         new = _announce(track, window, items, members)
         state.items, state.output_problems, state.dirty = len(items), problems, False
+        state.exports += 1
         state.recent = [_recent(track, item) for item in items[:_RECENT]]
         retries = [at.timestamp() for stored in window if (at := stored.progress.retry_at) and at > track.run.started]
         state.review_at = min(filter(None, [*retries, track.run.store.items.next_review(track.name)]), default=None)
@@ -86,8 +84,7 @@ async def _write(track: Track, items: list[Item], members: Sequence[Track]) -> N
     if state.token and not private:
         obsolete.update(file_name(track.name, kind, state.token) for kind in SUFFIXES)
     await asyncio.to_thread(folder.write, files, obsolete - files.keys())
-    state.files, state.revision = {name: folder.stamp(name) for name in files}, digest(*files.values())
-    state.private = private
+    state.files, state.private = {name: folder.stamp(name) for name in files}, private
 
 
 async def _render(track: Track, items: list[Item], members: Sequence[Track], *, private: bool) -> dict[Format, bytes]:

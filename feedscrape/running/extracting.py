@@ -53,7 +53,7 @@ class Extractor:
         # Items that wait are expected to take a place. The more that did not, the further ahead we look.
         places = track.capacity
         spare = max(0, len(tried) - places) // 2
-        for stored in track.run.store.items.in_order(track.name):
+        for stored in track.run.store.items.in_order(track.name, html=False):
             window.append(stored)
             if wanted := needs_attempt(track, stored, config):
                 needy.append(stored)

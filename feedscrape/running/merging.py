@@ -20,7 +20,7 @@ def read_members(track: Track, members: Sequence[Track]) -> None:
     state = track.state
     members = [member for member in members if member.state.channel]
     absent = set(track.source.merge).difference(member.name for member in members)
-    revisions = digest(*(f"{member.name} {member.state.revision}" for member in members))
+    revisions = digest(*(f"{member.name} {member.state.exports}" for member in members))
     if not (members or state.channel) or revisions == state.members:
         return
     key = digest(*sorted(track.source.merge))

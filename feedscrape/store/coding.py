@@ -1,6 +1,6 @@
 """Stored dataclasses to JSON and back.
 
-Queries cast between these bytes and SQLite's text, since making a `str` of an article costs more than parsing it.
+Queries cast between these bytes and SQLite's text, since making a `str` of an item costs more than parsing it.
 """
 
 from functools import cache
@@ -18,9 +18,9 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def encode(value: object) -> bytes:
+def encode(value: object, exclude: dict[str, Any] | None = None) -> bytes:
     kind: type = type(value)
-    return _adapter(kind).dump_json(value)
+    return _adapter(kind).dump_json(value, exclude=exclude)
 
 
 def decode(kind: type[T], text: str | bytes) -> T:
@@ -30,3 +30,10 @@ def decode(kind: type[T], text: str | bytes) -> T:
     except ValidationError:
         raise Damaged(f"a stored {kind.__name__} is unreadable") from None
     return value
+
+
+def decode_text(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        raise Damaged("a stored text is unreadable") from None

@@ -15,7 +15,7 @@ MIGRATIONS: Sequence[str] = (
         source TEXT NOT NULL, id TEXT NOT NULL,
         own TEXT, link TEXT, label TEXT NOT NULL, body TEXT, listed_by TEXT,
         verdict TEXT NOT NULL, sort_at REAL NOT NULL, first_seen REAL NOT NULL, position INTEGER NOT NULL,
-        review_at REAL, data TEXT NOT NULL,
+        review_at REAL, data TEXT NOT NULL, html TEXT,
         UNIQUE (source, id)
     );
     CREATE INDEX items_by_own ON items (source, own) WHERE own IS NOT NULL;

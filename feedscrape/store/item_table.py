@@ -3,11 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 
-from feedscrape.store.coding import decode, encode
+from feedscrape.store.coding import decode, decode_text, encode
 from feedscrape.store.state import Marks, StoredItem
 
-_DATA = "CAST(data AS BLOB)"
+_JSON = "CAST(data AS BLOB)"
+_DATA = f"{_JSON}, CAST(html AS BLOB)"
+_HTML = {"extracted": {"article": {"html": True}}}  # most of an item; in a column of its own, it needs no escaping
 _IN = "IN (SELECT value FROM json_each(?))"
 _NEWEST_FIRST = "ORDER BY sort_at DESC, first_seen DESC, position"
 _BATCH = 500  # rows in memory at once when going through a whole source
@@ -19,15 +22,15 @@ class ItemTable:
 
     def save(self, item: StoredItem) -> None:
         self._connection.execute(
-            "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT)) ON CONFLICT DO UPDATE SET"
-            " (own, link, label, body, listed_by, verdict, sort_at, review_at, data)"
+            "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT), ?)"
+            " ON CONFLICT DO UPDATE SET (own, link, label, body, listed_by, verdict, sort_at, review_at, data, html)"
             " = (excluded.own, excluded.link, excluded.label, excluded.body, excluded.listed_by,"
-            " excluded.verdict, excluded.sort_at, excluded.review_at, excluded.data)",
+            " excluded.verdict, excluded.sort_at, excluded.review_at, excluded.data, excluded.html)",
             (
                 *(item.source, item.id, item.marks.own, None if item.shared_link else item.marks.link),
                 *(_label(item.marks), item.extracted and item.extracted.body, item.address if item.listed else None),
                 *(item.verdict, item.sort_at, item.first_seen.timestamp(), item.position),
-                *(item.review_at, encode(item)),
+                *(item.review_at, encode(item, exclude=_HTML), item.extracted and item.extracted.article.html),
             ),
         )
 
@@ -49,11 +52,12 @@ class ItemTable:
         found = self._connection.execute(
             f"SELECT {_DATA} FROM items WHERE rowid {_IN} ORDER BY rowid DESC", [_array(rows)]
         )
-        return [decode(StoredItem, data) for (data,) in found]
+        return list(starmap(_item, found))
 
-    def in_order(self, source: str) -> Iterator[StoredItem]:
-        """The items that are shown, or wait for their full text; newest first."""
-        return self._select(source, f"verdict IN ('shown', 'waiting') {_NEWEST_FIRST}")
+    def in_order(self, source: str, *, html: bool = True) -> Iterator[StoredItem]:
+        """The items that are shown, or wait for their full text; newest first. Never save one read without `html`."""
+        rows = self._rows(_DATA if html else _JSON, source, f"verdict IN ('shown', 'waiting') {_NEWEST_FIRST}")
+        return starmap(_item, rows)
 
     def listed(self, source: str, *, but: Iterable[str] = ()) -> list[StoredItem]:
         return list(self._select(source, f"listed_by IS NOT NULL AND id NOT {_IN}", _array(but)))
@@ -101,15 +105,22 @@ class ItemTable:
         rows = [row for (row,) in self._rows("rowid", source, f"1 {_NEWEST_FIRST}")]
         for start in range(0, len(rows), _BATCH):
             query = f"SELECT {_DATA} FROM items WHERE rowid {_IN} {_NEWEST_FIRST}"
-            for (data,) in self._connection.execute(query, [_array(rows[start : start + _BATCH])]).fetchall():
-                yield decode(StoredItem, data)
+            found = self._connection.execute(query, [_array(rows[start : start + _BATCH])]).fetchall()
+            yield from starmap(_item, found)
 
     def _rows(self, columns: str, source: str, condition: str, *values: object) -> sqlite3.Cursor:
         query = f"SELECT {columns} FROM items WHERE source = ? AND {condition}"
         return self._connection.execute(query, (source, *values))
 
     def _select(self, source: str, condition: str, *values: object) -> Iterator[StoredItem]:
-        return (decode(StoredItem, data) for (data,) in self._rows(_DATA, source, condition, *values))
+        return starmap(_item, self._rows(_DATA, source, condition, *values))
+
+
+def _item(data: bytes, html: bytes | None = None) -> StoredItem:
+    item = decode(StoredItem, data)
+    if item.extracted and html:
+        item.extracted.article.html = decode_text(html)
+    return item
 
 
 def _label(marks: Marks) -> str:

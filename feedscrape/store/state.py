@@ -149,8 +149,8 @@ class SourceState:
     dirty: bool = False  # the files are behind the store
     review_at: float | None = None  # when time alone next changes something
     files: dict[str, int | None] = field(default_factory=dict)  # name: stamp
-    revision: str = ""  # a digest of the files; for a merge, see `members`
-    members: str = ""  # a digest of the members' revisions
+    exports: int = 0  # so far
+    members: str = ""  # for a merge, a digest of its members' `exports` when it read them
     token: str | None = None  # the unguessable part of private file names
     private: bool = False
     secrets: dict[str, str] = field(default_factory=dict)  # those that its items have repeated, so are stored anyway
