@@ -80,6 +80,11 @@ def test_the_items_title_picks_the_headline():
     ("byline", "names"),
     [
         ("By Ann Lee and Bo Chen", ["Ann Lee", "Bo Chen"]),
+        ("By Ann Lee, Bo Chen, and Cy Dunn", ["Ann Lee", "Bo Chen", "Cy Dunn"]),
+        ("By Al King, Jr., and Bo Chen, Sr. Editor", ["Al King Jr.", "Bo Chen"]),
+        ("By Ann Martin 3 May 2026", ["Ann Martin"]),
+        ("By Ann Lee March 3, 2026", ["Ann Lee"]),
+        ("BY ANN LEE AND BO LAST", ["ANN LEE", "BO LAST"]),
         ("Posted by ann on May 3, 2026", ["ann"]),
         ("Ein Kommentar von Ann Lee", ["Ann Lee"]),
         ("Ursula von Arx", ["Ursula von Arx"]),

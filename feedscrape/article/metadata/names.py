@@ -17,10 +17,11 @@ _PREFIX = re.compile(
 )
 _END = re.compile(
     r"\s[-–—]\s|[|•·(\[©»<]|\s(?=[\d@])|\s(?:on|in|am|le|at|is|ist|vom|el|om|from|has|(?i:for the))(?:\s|$)"
-    r"|\b(?i:published|updated|posted|last|follow|edited|reviewed|veröffentlicht|aktualisiert|publié|view all)\b"
-    r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d|\b(?:Mon|Tue|Wed|Thu|Fri|Sat)(?:\w*day)?\b"
+    r"|\b(?i:published|updated|posted|last \w+|follow|edited|reviewed|veröffentlicht|aktualisiert|publié|view all)\b"
+    r"|\b(?:(?:Jan|Febr?)(?:uary?)?|Mar(?:ch)?|Apr(?:il)?|May|Ju(?:n[ei]?|l[iy]?)|Aug(?:ust)?|Oct(?:ober)?"
+    r"|(?:Sept?|Nov|Dec)(?:ember)?)\.? \d|\b(?:Mon|Tue|Wed|Thu|Fri|Sat)(?:\w*day)?\b"
 )
-_BETWEEN = re.compile(r"\s*(?:[,;、]|\s(?:[aA]nd|und|et|en|och|og|with|&|/)\s)\s*")
+_BETWEEN = re.compile(r"\s*(?:[,;、](?: (?i:and|&) )?|\s(?:(?i:and)|und|et|en|och|og|with|&|/)\s)\s*")
 _ROLE = re.compile(
     r"\b(?:editors?|writer|reporter|correspondent|contributor|director|manager|founder|ceo|analyst|specialist|senior"
     r"|head of|journalist|columnist|producer|expert|chief|content|marketing|redakteur(?:in)?|korrespondent(?:in)?"
@@ -34,6 +35,7 @@ _NO_NAME = re.compile(
     re.I,
 )
 _FOOTNOTE = re.compile(r"(?<=[a-z]{2})[\d*†]{1,3}(?=,|$)")
+_COMMA_IN_NAME = re.compile(r",(?= (?:[JS]r\.?|III?|IV)(?:,| and |\s*$))")
 _LONGEST_NAME = 7  # words
 
 
@@ -54,7 +56,7 @@ def names_in(byline: str) -> list[str]:
     if end := _END.search(text):
         text = text[: end.start()]
     if " " in text:
-        text = _FOOTNOTE.sub("", text)
+        text = _COMMA_IN_NAME.sub("", _FOOTNOTE.sub("", text))
     parts = [part.strip(" :-–—/,") for part in _BETWEEN.split(text)]
     names = (_without_role(part) for order, part in enumerate(parts) if not (order and _is_role(part)))
     return list(dict.fromkeys(name for name in names if _is_name(name)))
