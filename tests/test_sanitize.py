@@ -51,6 +51,7 @@ def test_article_markup_is_kept(html):
             '<picture><source srcset="https://h.example/a.png 2x"><img src="https://h.example/a.png"></picture>',
         ),
         ("<center>a</center><center>b</center>", "<div>a</div><div>b</div>"),
+        ("<tr><th>a</th><td>b</td></tr>", "<div>a</div><div>b</div>"),
         ("a\x03 > b&#16;", "a &gt; b"),
         ("a<img>&&#1;#1;b<img>&#</body>1;c", "a bc"),
     ],

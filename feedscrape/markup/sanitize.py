@@ -153,6 +153,9 @@ def _edit(root: Element, base: str | None, *, clean: bool, images: bool, local: 
     settle_embeds(root, keep_players=not clean)
     nodes = list(root.iter("img", "source", "video", "audio", "script", "span"))
     remove_all([unwanted for node in nodes if (unwanted := _edit_element(node, images=images)) is not None])
+    for cell in list(root.iter("td", "th")):
+        if next(cell.iterancestors("table"), None) is None:  # nh3 would drop its tags, and run its text into the next
+            cell.tag = "div"
     for node in list(root.iter(*_WRAPPERS, *(_RICH_WRAPPERS if clean else ()))):
         if not clean:
             node.tag = "div"
