@@ -55,6 +55,25 @@ def test_the_backlog_of_an_added_address_is_not_news(world, announced):
     assert announced() == ["story-6"]
 
 
+@pytest.mark.parametrize("private", ["false", "true"])
+def test_a_run_of_one_source_restores_the_others_without_fetching_them(world, private):
+    publish(world.web, 2, 1)
+    world.web.pages["/other.xml"] = rss(story(3))
+    world.write("news", f"url: {world.web.url('/feed.xml')}\nfulltext: true")
+    world.write("other", f"url: {world.web.url('/other.xml')}")
+    world.write("_defaults", f"output: {{private: {private}}}")
+    world.write("all", "merge: [news, other]")
+    world.tick()
+    before = {name: data for name, (data, _) in world.files().items() if name.startswith(("other", "all"))}
+    shutil.rmtree(world.paths.state)
+    assert (world.tick(only=["news"]).problems, world.new, world.web.hits("/other.xml")) == ([], [], 1)
+    assert {name: world.files()[name][0] for name in before} == before
+    assert (b"other.xml" in world.files()["index.opml"][0]) == (private == "false")
+    world.web.pages["/other.xml"] = rss(story(4), story(3))
+    world.tick()
+    assert world.new == ["story-4"]
+
+
 def test_an_old_store_does_not_announce_what_a_later_one_has(world, announced):
     world.write("news", f"url: {publish(world.web, 1)}\nfulltext: true")
     world.write("all", "merge: [news]")

@@ -34,9 +34,9 @@ _ONE_FILE_ERRORS = (errno.ENAMETOOLONG, errno.EISDIR)
 class Crawl:
     """`await crawl.run()` leaves each source's outcome in `tracks`.
 
-    `resting` sources are not fetched; they are there for the merges that name them. `urgent` ones skip their
-    back-off. `fetch` replaces the usual fetching, as `rebuild` and `refetch` do. `on_new` is given the items that
-    are published for the first time.
+    `resting` sources are only there for the merges that name them. `unfetched` ones are only prepared and exported,
+    and `urgent` ones skip their back-off. `fetch` replaces the usual fetching, as `rebuild` and `refetch` do.
+    `on_new` is given the items that are published for the first time.
     """
 
     def __init__(
@@ -45,6 +45,7 @@ class Crawl:
         sources: Iterable[Source],
         *,
         resting: Sequence[Source | Broken] = (),
+        unfetched: Collection[str] = (),
         urgent: Collection[str] = (),
         pipelines: Pipelines = plain_pipelines,
         fetch: Fetch | None = None,
@@ -55,7 +56,7 @@ class Crawl:
         self.stopped = False
         self._known = {config.name: run.track(config) for config in resting if isinstance(config, Source)} | self.tracks
         self._broken = {config.name: config for config in resting if isinstance(config, Broken)}
-        self._urgent = urgent
+        self._unfetched, self._urgent = unfetched, urgent
         self._fetch = fetch or self._check_and_extract
         self._on_new = on_new
         self._exports: dict[str, asyncio.Task[None]] = {}
@@ -94,7 +95,7 @@ class Crawl:
 
     async def _work_on(self, track: Track) -> None:
         with _contained(track):
-            if not track.crash:
+            if not track.crash and track.name not in self._unfetched:
                 await self._fetch(track)
         if track.state.dirty:
             await asyncio.shield(self._export_once(track))

@@ -16,6 +16,7 @@ from feedscrape.running.closing import Closing
 from feedscrape.running.context import Run, Track
 from feedscrape.running.crawl import Crawl, Fetch
 from feedscrape.running.extracting import Pipelines, plain_pipelines
+from feedscrape.running.restoring import forgotten
 from feedscrape.running.shards import Shard
 
 _SENDING_SECONDS = 5  # even past the deadline, or runs that always reach it would never empty the outbox
@@ -67,11 +68,22 @@ class Job:
         hide_secrets(config.secrets for config in everyone.values())
         configs = self.shard.select(everyone, self.run.store)
         chosen = self._chosen(configs)
+        # Without their state, the index and the merges would take the sources that were not chosen for unread.
+        others = {name for name, config in configs.items() if not config.draft} - {config.name for config in chosen}
+        unfetched = forgotten(self.run, others)
+        chosen += [configs[name] for name in sorted(unfetched) if isinstance(configs[name], Source)]
         sources = [config for config in chosen if isinstance(config, Source)]
         members = {name for source in sources for name in source.merge} - {source.name for source in sources}
         resting = [configs[name] for name in members]
         crawl = self.crawl = Crawl(
-            self.run, sources, resting=resting, urgent=self.only, pipelines=pipelines, fetch=self.fetch, on_new=on_new
+            self.run,
+            sources,
+            resting=resting,
+            unfetched=unfetched,
+            urgent=self.only,
+            pipelines=pipelines,
+            fetch=self.fetch,
+            on_new=on_new,
         )
         if self.interrupted:
             crawl.stop()

@@ -1,15 +1,15 @@
 """A published JSON feed says enough about its items to rebuild a lost or outdated store."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from feedscrape.exporters.files import file_name
+from feedscrape.exporters.files import OutputFolder, file_name
 from feedscrape.items import Article, Entry, Item, Problem, Trace
 from feedscrape.markup.parsing import html_to_text
 from feedscrape.publishing.view import view
 from feedscrape.running.attempts import ATTEMPTS
-from feedscrape.running.context import Track
+from feedscrape.running.context import Run, Track
 from feedscrape.running.intake import count_activity
 from feedscrape.running.reading import address_key
 from feedscrape.store.identity import short_key
@@ -49,13 +49,18 @@ def source_notes(track: Track, accounted_for: Collection[str]) -> dict[str, Any]
     return {"read": sorted(track.state.addresses)} | ({"cut_off": " ".join(sorted(keys))} if keys else {})
 
 
+def forgotten(run: Run, names: Iterable[str]) -> set[str]:
+    """Those of these sources that the store knows nothing of, and that can be restored."""
+    folder, unknown = run.output, set(names).difference(run.store.source_names())
+    return {name for name in unknown if folder and _json_feed(folder, name, folder.token_of(name))}
+
+
 def restore(track: Track) -> None:
     """Take in the items of a JSON feed that this store did not write: from another machine, shard or time."""
     state, folder, items = track.state, track.run.output, track.run.store.items
     assert folder is not None
     state.token = state.token or folder.token_of(track.name)
-    names = (file_name(track.name, "json", token) for token in (state.token, None))
-    name = next((name for name in names if folder.size(name)), None)
+    name = _json_feed(folder, track.name, state.token)
     if name is None or folder.stamp(name) == state.files.get(name):
         return
     from feedscrape.exporters.jsonfeed import read_items
@@ -85,6 +90,10 @@ def restore(track: Track) -> None:
             state.addresses.setdefault(key, AddressState())
         for address in state.addresses.values():
             address.read_at = None
+
+
+def _json_feed(folder: OutputFolder, source: str, token: str | None) -> str | None:
+    return next(filter(folder.size, (file_name(source, "json", each) for each in (token, None))), None)
 
 
 def _is_ahead(item: Item, track: Track) -> bool:
