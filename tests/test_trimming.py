@@ -23,7 +23,7 @@ def trimmed(html):
 @pytest.mark.parametrize(
     "element",
     [
-        *(f'<{tag} onclick="a => b">{LONG}</{tag}>' for tag in ("script", "style", "svg", "nav", "select", "footer")),
+        *(f'<{tag} onclick="a => b">{LONG}</{tag}>' for tag in ("style", "svg", "nav", "select", "footer")),
         '<script src="app.js"></script>',
         '<script>if (a<b) write("<p>")</script>',
         '<nav><ul><li><a href="/"><svg><path/></svg>Home</a></ul></nav>',
@@ -40,6 +40,9 @@ def test_what_is_never_read_is_taken_out(element):
     [
         f'<script type="application/ld+json">{LONG}</script>',
         '<script type="application/ld+json">{"articleBody": "<nav>Home</nav> <style>p {}</style>"}</script>',
+        f'<script data-k="a>b" type="application/ld+json">{LONG}</script>',
+        """<script data-x="a>b" data-y="</script>">write("<p>A")</script>""",
+        '<link href="a.css" title="a>b">',
         f'<script type="math/tex">{LONG}</script>',
         "<title><script>alert(1)</script></title>",
         f"<!-- <svg> -->{STORY}<!-- </svg> -->",

@@ -11,6 +11,7 @@ import re
 _SMALLEST_PAGE = 20_000  # bytes; a smaller one may be a challenge that only its scripts give away
 _SHORTEST_FOOTER = 1500  # bytes; a shorter one may be a post's, with its byline
 _NEEDED = "h1|article|main|H1|ARTICLE|MAIN|script[^<>]*ld.json"
+_PLAIN_TAG_END = """(?>(?:[^<>"']++|"[^<>"]*+"|'[^<>']*+')*)>"""  # with no "<" or ">" in an attribute
 
 
 def _up_to(tags: str) -> str:
@@ -26,10 +27,10 @@ def _rest_of(name: str, *, holds_tags: bool = False) -> str:
 
 # `[^>]*` is several times quicker than `[^<>]*`, but must follow a test that the tag ends, or it could read on and on.
 _UNREAD = (
-    rf"script(?=[^<>]*+>)(?![^>]*ld\+json)(?![^>]*math/tex){_rest_of('script')}",
+    rf"script(?={_PLAIN_TAG_END})(?![^>]*ld\+json)(?![^>]*math/tex){_rest_of('script')}",
     f"style{_rest_of('style')}",
     *(name + _rest_of(name, holds_tags=True) for name in ("svg", "nav", "select")),
-    "link (?=[^<]*>)(?![^>]*substack)[^>]*href=[^>]*+>",  # that one tells the platform
+    "link (?=[^<]*>)(?![^>]*substack)[^>]*href=[^>]*+(?<=[\"'/])>",  # that one tells the platform
 )
 # What these hold is text, whatever it looks like.
 _VERBATIM = (
