@@ -31,7 +31,9 @@ def main() -> None:
     parser.add_argument("--config", default="", help="more YAML for every feedscrape source")
     parser.add_argument("--again", type=int, default=3, help="unchanged runs, of which the median is shown")
     options = parser.parse_args()
-    with serving(read_pages(options.pages), options.feeds, options.items, options.latency) as addresses:
+    if not (pages := read_pages(options.pages)):
+        parser.error("--pages holds no .html file with a <title>")
+    with serving(pages, options.feeds, options.items, options.latency) as addresses:
         for contender in options.contenders:
             with tempfile.TemporaryDirectory() as name:
                 folder = Path(name)
