@@ -111,6 +111,34 @@ def test_one_page_for_every_item_is_a_wall(world, at_once):
     assert "consent" in world.problems("news")
 
 
+NOTICE = f"<h1>Notice</h1>{prose('notice', 2)}"
+
+
+@pytest.mark.parametrize("overwrite", ["title", "title,content"])
+@pytest.mark.parametrize("titles", ["Story number", "Unlike its page:"])
+def test_a_wall_met_by_refetch_changes_no_item(project, site, overwrite, titles):
+    publish(site, 2, 1)
+    site.pages["/feed.xml"] = rss(*(story(number, title=f"{titles} {number}") for number in (2, 1)))
+    project.write("news", f"url: {site.url('/feed.xml')}\nfulltext: true")
+    project.crawl()
+    before = [(item["title"], item["content_html"]) for item in project.items("news")]
+    site.pages |= dict.fromkeys(("/1.html", "/2.html"), NOTICE)
+    assert "full text was not renewed" in project.run("refetch", "news", "--overwrite", overwrite, status=1).stderr
+    assert [(item["title"], item["content_html"]) for item in project.items("news")] == before
+
+
+def test_a_page_that_takes_an_articles_place_is_a_wall_for_the_next_item_too(world):
+    publish(world.web, 1)
+    source(world, 1)
+    world.tick()
+    [text] = contents(world)
+    world.web.pages |= dict.fromkeys(("/1.html", "/2.html"), NOTICE)
+    for numbers in ((1,), (2, 1)):
+        source(world, *numbers, config="fulltext: {exclude: [.promo]}")
+        world.tick()
+    assert contents(world) == ["Summary of story 2.", text]
+
+
 def test_the_same_stub_under_each_headline_is_a_wall(world):
     for number in (1, 2):
         world.web.pages[f"/{number}.html"] = f"<article><h1>Story number {number}</h1>{prose('stub', 1)}</article>"

@@ -141,7 +141,7 @@ def _add_article(item: Item, stored: StoredItem, extracted: Extracted) -> None:
         item.content = "".join(f"<p>{image}</p>" for image in images) + own
     for name in FILLED:
         value = getattr(article, name)
-        if value and (name in stored.progress.overwrite or not getattr(stored.entry, name)):
+        if value and (name in extracted.overwrite or not getattr(stored.entry, name)):
             setattr(item, name, escape(value, quote=False) if name == "summary" else value)
 
 

@@ -76,7 +76,8 @@ def _failing(window: Sequence[StoredItem]) -> list[Problem]:
     commonest = Counter(error.kind for _, error in errors).most_common(1)[0][0]
     item, error = next((item, error) for item, error in errors if error.kind == commonest)
     example = item.progress.link or item.entry.link
-    text = f"no full text for {len(errors)} of the latest {len(latest)} items, such as {example}: {error.text}"
+    lack = "full text was not renewed" if all(item.extracted for item, _ in errors) else "no full text"
+    text = f"{lack} for {len(errors)} of the latest {len(latest)} items, such as {example}: {error.text}"
     problem = Problem("articles", text, error.advice)
     return [problem if len(errors) >= len(latest) * _TOO_MANY_FAILURES else replace(problem, level="notice")]
 

@@ -27,6 +27,7 @@ _WALL = Problem(
     "different items gave the same page, as a consent wall, a challenge page or a paywall does",
     "Send the site's cookie with `http.headers`, or try `fulltext.browser: chromium`.",
 )
+_REPLACED = replace(_WALL, text="another page has taken the article's place, as a consent wall or a paywall does")
 _NOT_TRIED = ("held", "browser")  # the host asked us to wait, or there is no browser to try with
 _NO_ARTICLE = "Run `feedscrape extract` on the address to see what the site sends."
 
@@ -100,7 +101,7 @@ async def attempt(due: Due) -> None:
     summary = html_to_text(entry.summary or entry.content or "")[:1000]
     language = source.language or (track.state.channel.language if track.state.channel else None)
     repeated = frozenset(track.state.boilerplate)
-    replaced = {*stored.progress.overwrite, *(due.overwrite or ())}
+    replaced = _overwritten(due, stored)
     known = frozenset(name for name in ("author", "published") if getattr(entry, name) and name not in replaced)
     hints = Hints(entry.title, summary or None, source.timezone, language, repeated, track.run.started, known)
     link = stored.progress.link or entry.link or ""
@@ -113,14 +114,16 @@ async def attempt(due: Due) -> None:
         due.outcome = error
 
 
+def _overwritten(due: Due, stored: StoredItem) -> list[str]:
+    return sorted({*(stored.extracted.overwrite if stored.extracted else ()), *(due.overwrite or ())})
+
+
 async def record(due: Due) -> None:
     track, stored, outcome = due.track, due.stored(), due.outcome
     progress = stored.progress
     progress.link = due.link or progress.link
     if due.overwrite is not None or progress.config != item_config(track, stored, due.config):
-        stored.progress = progress = Progress(
-            gave_up=progress.gave_up, link=progress.link, overwrite=progress.overwrite
-        )
+        stored.progress = progress = Progress(gave_up=progress.gave_up, link=progress.link)
     async with track.run.store.shared_transaction():
         if isinstance(outcome, Fetched):
             progress.attempts += 1
@@ -142,8 +145,7 @@ def _record_page(due: Due, stored: StoredItem, fetched: Fetched) -> None:
     track, extraction = due.track, fetched.extraction
     article, trace = extraction.article, extraction.trace
     failure = extraction.failure and Problem("page", extraction.failure, _NO_ARTICLE)
-    if not failure and fetched.body and _is_wall(track, stored, fetched.body, on_topic=fetched.on_topic):
-        failure = _WALL
+    failure = failure or _as_wall(track, stored, fetched)
     if failure and (stored.extracted or not _has_whole_post(stored.entry, article)):
         stale = [str(problem) for problem in trace.problems]
         _fail(track, stored, replace(failure, advice=" ".join(stale)) if stale else failure)
@@ -156,8 +158,9 @@ def _record_page(due: Due, stored: StoredItem, fetched: Fetched) -> None:
         extracted = Extracted(Article(), track.run.started, fetched.final_url)
     elif fetched.cut_short and stored.extracted and stored.extracted.length > extracted.length:
         extracted = stored.extracted
-    if due.overwrite is not None:
-        _keep_unchosen(extracted, stored, due.overwrite)
+    extracted.overwrite = _overwritten(due, stored)
+    if due.overwrite is not None and stored.extracted:
+        _keep_unchosen(extracted, stored.extracted, due.overwrite)
     if not stored.extracted or stored.progress.attempts == 1:
         track.state.count("extracted")
     if stored.extracted and stored.extracted.body != extracted.body:
@@ -172,29 +175,30 @@ def _has_whole_post(entry: Entry, instead_of: Article) -> bool:
     return len(html_to_text(entry.content or entry.summary or "")) >= max(_WHOLE_POST, len(instead_of.text))
 
 
-def _keep_unchosen(extracted: Extracted, stored: StoredItem, chosen: Collection[str]) -> None:
-    stored.progress.overwrite = sorted({*stored.progress.overwrite, *chosen})
-    if not (old := stored.extracted):
-        return
+def _keep_unchosen(extracted: Extracted, old: Extracted, chosen: Collection[str]) -> None:
+    """`body` stays the new page's, so that a wall is still known by it."""
     for name in FILLED:
         if name not in chosen and (value := getattr(old.article, name)):
             setattr(extracted.article, name, value)
     if "content" not in chosen:
         extracted.article.html, extracted.length, extracted.trace = old.article.html, old.length, old.trace
-        extracted.body, extracted.blocks = old.body, old.blocks
+        extracted.blocks = old.blocks
 
 
-def _is_wall(track: Track, stored: StoredItem, body: str, *, on_topic: bool) -> bool:
-    """Whether another item got the same body. If so, that item loses it too."""
-    state = track.state
+def _as_wall(track: Track, stored: StoredItem, fetched: Fetched) -> Problem | None:
+    """Why the store shows a page to be a wall, if it does. Other items that got the same body lose it too."""
+    state, body = track.state, fetched.body
+    if not body:
+        return None
     others = [
         other
         for other in track.run.store.items.with_body(track.name, body)
         if other.id != stored.id and (other.marks.title != stored.marks.title or not stored.entry.title)
     ]
-    if len(others) == 1 and (on_topic or (others[0].extracted and others[0].extracted.on_topic)):
-        return body in state.walls  # a story that was posted again
-    if others and body not in state.walls:
+    if len(others) == 1 and (fetched.on_topic or (others[0].extracted and others[0].extracted.on_topic)):
+        return _WALL if body in state.walls else None  # a story that was posted again
+    is_replaced = _is_another_page(fetched, stored.extracted)
+    if (others or is_replaced) and body not in state.walls:
         state.walls = [*state.walls, body][-_REMEMBERED_WALLS:]
     for other in others:
         earlier = other.superseded
@@ -202,7 +206,15 @@ def _is_wall(track: Track, stored: StoredItem, body: str, *, on_topic: bool) -> 
         state.count("extracted", -1)
         _fail(track, other, _WALL)
         track.place(other)
-    return body in state.walls
+    return _REPLACED if is_replaced else _WALL if body in state.walls else None
+
+
+def _is_another_page(fetched: Fetched, old: Extracted | None) -> bool:
+    """Whether a page that had the item's article now has a shorter text, on something else, under another title."""
+    if not (old and old.body and old.on_topic) or fetched.on_topic or fetched.extraction.trace.method != "auto":
+        return False
+    article = fetched.extraction.article
+    return article.title != old.article.title and len(article.text) < old.length
 
 
 def _fail(track: Track, stored: StoredItem, error: Problem, *, host_down: bool = False) -> None:

@@ -33,7 +33,7 @@ def restore_notes(stored: StoredItem, item: Item, *, unannounced: bool) -> dict[
         "member": stored.inherited and stored.inherited.member,
         "link": stored.entry.link != item.link and stored.entry.link,
         "resolved": stored.progress.link,
-        "overwrite": stored.progress.overwrite,
+        "overwrite": stored.extracted and stored.extracted.overwrite,
         "news": unannounced and item.status == "processing",
     }
     return {key: value for key, value in notes.items() if value}
@@ -119,7 +119,6 @@ def _stored(item: Item, track: Track) -> StoredItem:
     stored.position, stored.shared_link = int(notes.get("position", 0)), bool(notes.get("shared"))
     stored.postdated = bool(notes.get("postdated"))
     stored.progress = progress = Progress(notes.get("config", ""), link=notes.get("resolved"))
-    progress.overwrite = list(notes.get("overwrite", ()))
     if track.source.merge:
         stored.inherited = Inherited(notes.get("member", ""), item.status, item.final_url, item.method, item.rule)
     elif item.status == "failed":
@@ -134,6 +133,6 @@ def _stored(item: Item, track: Track) -> StoredItem:
         article.summary = html_to_text(item.summary or "") or None
         length = len(html) if item.method else 0  # it has already won against the feed's own text
         stored.extracted = Extracted(article, first_seen, item.final_url, Trace(item.method, item.rule), length)
-        stored.extracted.on_topic = bool(item.method)
+        stored.extracted.on_topic, stored.extracted.overwrite = bool(item.method), list(notes.get("overwrite", ()))
         progress.attempts, progress.succeeded = 1, True
     return stored

@@ -41,6 +41,7 @@ class Extracted:
     on_topic: bool = False  # the text speaks of the item's title
     blocks: list[int] = field(default_factory=list)
     media: Enclosure | None = None  # the link was a file, not a page
+    overwrite: list[str] = field(default_factory=list)  # fields for which `refetch` prefers the article
 
 
 @dataclass(slots=True)
@@ -54,7 +55,6 @@ class Progress:
     error: Problem | None = None
     retry_at: datetime | None = None  # the one late attempt after its host was down
     link: str | None = None  # the publisher's address behind a Google News link
-    overwrite: list[str] = field(default_factory=list)  # fields for which `refetch` prefers the article
 
 
 @dataclass(slots=True)
