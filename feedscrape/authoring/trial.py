@@ -17,10 +17,11 @@ from feedscrape.publishing.view import has_page, view
 from feedscrape.readers.entries import ITEM_FIELDS
 from feedscrape.reporting.progress import progress_bar
 from feedscrape.running.articles import Fetched
-from feedscrape.running.attempts import Due, attempt, record
+from feedscrape.running.attempts import Due, attempt
 from feedscrape.running.closing import problems_of
 from feedscrape.running.context import Run, Track
 from feedscrape.running.crawl import Crawl
+from feedscrape.running.outcomes import record
 from feedscrape.store.state import Health, StoredItem, health_of
 
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from scrapy.exceptions import DropItem
 
-from feedscrape.running.attempts import Due, record
+from feedscrape.running.attempts import Due
+from feedscrape.running.outcomes import record
 
 
 class StoringPipeline:

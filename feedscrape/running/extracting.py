@@ -11,11 +11,11 @@ from feedscrape.running.attempts import (
     extraction_config,
     learn_boilerplate,
     needs_attempt,
-    record,
     stale_community_rule,
 )
 from feedscrape.running.context import Track
 from feedscrape.running.gate import PER_HOST
+from feedscrape.running.outcomes import record
 from feedscrape.running.tasks import together
 from feedscrape.store.state import StoredItem
 
