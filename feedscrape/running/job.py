@@ -68,10 +68,8 @@ class Job:
         hide_secrets(config.secrets for config in everyone.values())
         configs = self.shard.select(everyone, self.run.store)
         chosen = self._chosen(configs)
-        # Without their state, the index and the merges would take the sources that were not chosen for unread.
-        others = {name for name, config in configs.items() if not config.draft} - {config.name for config in chosen}
-        unfetched = forgotten(self.run, others)
-        chosen += [configs[name] for name in sorted(unfetched) if isinstance(configs[name], Source)]
+        unfetched = self._to_restore(configs, chosen)
+        chosen += [configs[name] for name in sorted(unfetched)]
         sources = [config for config in chosen if isinstance(config, Source)]
         members = {name for source in sources for name in source.merge} - {source.name for source in sources}
         resting = [configs[name] for name in members]
@@ -123,6 +121,12 @@ class Job:
             for name, config in configs.items()
             if name in self.only or (not config.draft and (name in members or self._merges_named(config)))
         ]
+
+    def _to_restore(self, configs: dict[str, Source | Broken], chosen: list[Source | Broken]) -> set[str]:
+        """Sources that were not chosen, and that the index and the merges would take for unread without their state."""
+        others = {name for name, config in configs.items() if isinstance(config, Source) and not config.draft}
+        others -= {config.name for config in chosen}
+        return forgotten(self.run, others) if others else set()
 
     def _merges_named(self, config: Source | Broken) -> bool:
         return isinstance(config, Source) and any(member in self.only for member in config.merge)
