@@ -20,8 +20,8 @@ def read_members(track: Track, members: Sequence[Track]) -> None:
     state = track.state
     members = [member for member in members if member.state.channel]
     absent = set(track.source.merge).difference(member.name for member in members)
-    revisions = digest(*(f"{member.name} {member.state.exports}" for member in members))
-    if not (members or state.channel) or revisions == state.members:
+    exports = digest(*(f"{member.name} {member.state.exports}" for member in members))
+    if not (members or state.channel) or exports == state.members:
         return
     key = digest(*sorted(track.source.merge))
     # A merge's first run has no news. With other members, it has only what this run found: the rest may be backlog.
@@ -39,7 +39,7 @@ def read_members(track: Track, members: Sequence[Track]) -> None:
         take_in(track, Batch(key, entries, fared=fared))
         release_strays(track)
         state.channel = Channel(description="Several sources in one feed")
-        state.members, state.dirty = revisions, True
+        state.members, state.dirty = exports, True
         track.save()
 
 

@@ -114,7 +114,9 @@ def _as_wall(track: Track, stored: StoredItem, fetched: Fetched) -> Problem | No
         state.count("extracted", -1)
         _fail(track, other, _WALL)
         track.place(other)
-    return _REPLACED if is_replaced else _WALL if body in state.walls else None
+    if is_replaced:
+        return _REPLACED
+    return _WALL if body in state.walls else None
 
 
 def _is_another_page(fetched: Fetched, old: Extracted | None) -> bool:
